@@ -1,0 +1,1 @@
+"""Grammar-based fuzzing with seeds that a language model writes."""

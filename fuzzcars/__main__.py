@@ -1,0 +1,3 @@
+from fuzzcars.cli import main
+
+main(prog_name="fuzzcars")

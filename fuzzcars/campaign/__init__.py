@@ -1,0 +1,1 @@
+"""Runs and comparisons: their stages, and continuing where one stopped."""

@@ -1,0 +1,64 @@
+"""Options that several commands share."""
+
+import functools
+import re
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class Duration(click.ParamType[float]):
+    """Seconds, from `60`, `90s`, `10m` or `2h`."""
+
+    name = "duration"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        match = re.fullmatch(r"(\d+(?:\.\d+)?) *([smh]?)", str(value).strip().lower())
+        if not match:
+            self.fail(f"{value!r} is no duration. Write 60, 90s, 10m or 2h.", param, ctx)
+        return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
+
+
+def option_group(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
+    """Add the options to a command, which gets `build(**their values)` as its one argument `name`."""
+
+    def add_options(function: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    keys = [parameter.name or "" for parameter in click.command()(add_options(lambda: None)).params]
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def with_group(**values: Any) -> Any:
+            group = build(**{key: values.pop(key) for key in keys})
+            return function(**values, **{name: group})
+
+        return add_options(with_group)
+
+    return decorate
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The campaign's folder.  [default: corpus/<target>]",
+)
+grammar_option = click.option(
+    "--grammar", metavar="G", help="json, sql, xml, or a grammar file.  [default: the target's]"
+)
+random_seed_option = click.option(
+    "--seed",
+    "random_seed",
+    type=click.IntRange(0, 2**31 - 1),
+    default=lambda: secrets.randbelow(2**31),
+    show_default="a new one",
+    help="The random seed. The same one gives the same seeds on the same machine.",
+)

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, files, formats, targets and records."""

@@ -1,0 +1,80 @@
+"""Folders of inputs, and the folder of a campaign."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.files import write_atomically
+
+
+def input_name(data: bytes) -> str:
+    """The name that libFuzzer gives an input, so that equal inputs meet in one file."""
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()
+
+
+def save_input(folder: Path, data: bytes, suffix: str = "") -> Path:
+    path = folder / (input_name(data) + suffix)
+    if not path.exists():
+        write_atomically(path, data, staging=folder.parent)
+    return path
+
+
+def list_inputs(paths: Iterable[Path]) -> list[Path]:
+    """The files named and those below the folders named, hidden ones left out, in a fixed order."""
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            visible = (p for p in path.rglob("*") if "/." not in f"/{p.relative_to(path)}")
+            found += sorted(filter(Path.is_file, visible))
+        elif path.is_file():
+            found.append(path)
+        else:
+            raise InputError(f"There is no file or folder {path}.")
+    return found
+
+
+@dataclass(frozen=True)
+class CampaignFolder:
+    root: Path
+
+    @property
+    def seeds(self) -> Path:
+        return self.root / "seeds"
+
+    @property
+    def queue(self) -> Path:
+        return self.root / "queue"
+
+    @property
+    def findings(self) -> Path:
+        return self.root / "findings"
+
+    @property
+    def record(self) -> Path:
+        return self.root / "run.json"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+
+@contextmanager
+def exclusive_use(folder: Path) -> Iterator[None]:
+    """Create the folder and keep other runs out of it. The system drops the lock if this process dies."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(
+            f"Another fuzzcars command is working in {folder}.", "Wait for it, or choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,34 @@
+"""What fuzzcars stores. Every later release must open these files, so a field's meaning never changes."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.files import write_atomically
+
+FORMAT_VERSION = 1
+
+
+class Document(msgspec.Struct, kw_only=True):
+    """A record that is a file of its own."""
+
+    format_version: int = FORMAT_VERSION
+
+
+D = TypeVar("D", bound=Document)
+
+
+def save_record(path: Path, record: Document) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n")
+
+
+def load_record(path: Path, shape: type[D]) -> D:
+    data = path.read_bytes()
+    try:
+        if msgspec.json.decode(data, type=Document).format_version > FORMAT_VERSION:
+            raise InputError(f"{path} was written by a newer fuzzcars.", "Upgrade fuzzcars.")
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is damaged: {error}.", "Restore it, or move it away.") from error

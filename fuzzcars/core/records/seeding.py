@@ -1,0 +1,86 @@
+"""How seeds were asked for, what they cost and where each came from."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct, field
+
+Method = Literal["cars", "ars", "rsft", "rs", "gcd", "mcmc", "smc", "random"]
+METHODS: tuple[Method, ...] = get_args(Method)
+Proposal = Literal["restart", "uniform", "priority"]
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+class SamplerSettings(Struct, frozen=True, kw_only=True):
+    method: Method = "cars"
+    temperature: float = 0.7
+    max_tokens: int = 256
+    """The longest completion, its end token included. One that is cut off is a rejection."""
+    rows: int | None = None
+    """Attempts that run side by side. None suits the device."""
+    steps: int = 10
+    """MCMC: proposals in each chain."""
+    proposal: Proposal = "restart"
+    particles: int = 8
+    """SMC: particles for each sample."""
+
+
+class SeedingSettings(Struct, frozen=True, kw_only=True):
+    sampler: SamplerSettings = SamplerSettings()
+    count: int = 100
+    model: str = DEFAULT_MODEL
+    device: str | None = None
+    prompt: str | None = None
+    """One fixed prompt, in place of the catalogue's prompts and openers."""
+    use_examples: bool = True
+    token_budget: int | None = None
+    """None grows with `count`."""
+    time_budget: float | None = None
+    """Seconds. The only setting under which the same random seed can give other seeds."""
+
+
+class Cost(Struct):
+    attempts: int = 0
+    """Texts started: each MCMC proposal and each SMC particle is one."""
+    accepted: int = 0
+    """Samples returned."""
+    tokens: int = 0
+    """Newly drawn ones: never prompt, replayed or padding tokens."""
+    seconds: float = 0.0
+    """Sampling alone: no loading, no coverage."""
+
+
+class SeedPart(Struct):
+    """One sample: the opener that was given, and the completion that was drawn."""
+
+    prompt: int | None
+    """An index into `Seeding.prompts`. None where no model was asked."""
+    opener: str
+    completion: str
+    opener_source: str = ""
+
+
+class Seed(Struct):
+    name: str
+    """Its file in seeds/."""
+    parts: list[SeedPart]
+    setup: str = ""
+    """Text from the catalogue that stands before the parts."""
+
+
+class Seeding(Struct, kw_only=True):
+    """One call of the seeding stage."""
+
+    settings: SeedingSettings
+    random_seed: int
+    grammar: str
+    grammar_sha256: str
+    model_revision: str | None = None
+    device: str | None = None
+    cost: Cost = field(default_factory=Cost)
+    history: list[Cost] = []
+    """The cost so far at up to a few hundred moments, for the acceptance rate over time."""
+    prompts: list[str] = []
+    seeds: list[Seed] = []
+    shortfall: str | None = None
+    """Why there are fewer seeds than `settings.count`."""

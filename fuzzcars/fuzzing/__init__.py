@@ -1,0 +1,1 @@
+"""Building targets, supervising workers, findings and coverage."""

@@ -1,0 +1,1 @@
+"""Grammars: loading, token masks, parsing, derivation and mutation."""

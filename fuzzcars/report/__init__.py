@@ -1,0 +1,1 @@
+"""Saved records as pages, tables and files for CI."""

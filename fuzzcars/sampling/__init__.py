@@ -1,0 +1,1 @@
+"""One batched decoding loop, and the samplers that run on it."""

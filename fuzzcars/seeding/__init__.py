@@ -1,0 +1,1 @@
+"""From a format's catalogue and a sampler to a folder of seeds."""

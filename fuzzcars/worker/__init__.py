@@ -1,0 +1,1 @@
+"""The processes that run a target. They never import torch."""
