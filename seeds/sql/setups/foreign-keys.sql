@@ -1,0 +1,7 @@
+PRAGMA foreign_keys = ON;
+CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT UNIQUE, age INT, score REAL);
+CREATE TABLE orders(id INTEGER PRIMARY KEY, user_id REFERENCES users ON DELETE CASCADE ON UPDATE CASCADE, item, price, day);
+CREATE TABLE notes(id, body REFERENCES users(name) ON DELETE SET NULL ON UPDATE SET DEFAULT, data);
+INSERT INTO users VALUES (1,'Ann',31,8.5),(2,'Bob',25,7);
+INSERT INTO orders VALUES (1,1,'pen',2.5,'2024-01-05');
+INSERT INTO notes VALUES (1,'Bob','{"a":[]}');
