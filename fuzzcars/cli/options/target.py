@@ -1,0 +1,50 @@
+"""The options that name a target."""
+
+from pathlib import Path
+
+import click
+
+from fuzzcars.cli.options import Decorator, option_group
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.target import Target, load_target
+
+
+def _target(
+    target: str | None, expect: tuple[str, ...], measure: tuple[str, ...], source: Path | None
+) -> Target | None:
+    if target is not None:
+        return load_target(target, expect, measure, source)
+    if expect or measure or source:
+        raise InputError("--expect, --measure and --source describe a target.", "Name one with --target.")
+    return None
+
+
+def target_options(required: bool = True) -> Decorator:
+    """Gives the command `target: Target`, which may be None unless it is required."""
+    return option_group(
+        "target",
+        _target,
+        click.option(
+            "--target",
+            metavar="T",
+            required=required,
+            help="A name from `fuzzcars targets`, module:function, file.py:function, harness.c or target.toml.",
+        ),
+        click.option(
+            "--expect",
+            metavar="NAME",
+            multiple=True,
+            help="An exception with which a Python target refuses bad input. Repeatable.",
+        ),
+        click.option(
+            "--measure",
+            metavar="CODE",
+            multiple=True,
+            help="The code to count: a Python module, or a C file, folder or pattern. Repeatable.",
+        ),
+        click.option(
+            "--source",
+            type=click.Path(path_type=Path),
+            help="Another version of the target's C library: a folder or an archive.",
+        ),
+    )

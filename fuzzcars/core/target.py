@@ -1,0 +1,200 @@
+"""What is fuzzed: a target.toml, or a function or harness that stands for one."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from fuzzcars.core.errors import InputError, unknown_name
+from fuzzcars.core.files import BUNDLED, read_toml
+from fuzzcars.core.formats import format_names
+from fuzzcars.core.neighbours import C_SUFFIXES, imported_packages, module_of, sources_beside_headers
+
+
+class Library(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """C source that is copied into the cache and configured there, from the first of these that is given."""
+
+    path: str | None = None
+    """A folder or an archive."""
+    package: str | None = None
+    """A source package of Debian and Ubuntu."""
+    url: str | None = None
+    sha256: str | None = None
+    configure: str = ""
+    """A shell script that runs in the copy."""
+    tools: tuple[str, ...] = ()
+    """The programs that the script needs."""
+    version: str = ""
+    """A shell command that prints the version."""
+
+    def __post_init__(self) -> None:
+        if not (self.path or self.package or self.url):
+            raise ValueError("A library needs a `path`, a `package` or a `url`")
+        if self.url and not self.sha256:
+            raise ValueError("A `url` needs its `sha256`")
+
+
+class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The keys of a target.toml, which docs/targets.md explains."""
+
+    name: str = ""
+    description: str = ""
+    grammar: str | None = None
+    seeds: tuple[str, ...] = ()
+    dictionaries: tuple[str, ...] = ()
+    measure: tuple[str, ...] = ()
+
+    function: str | None = None
+    expect: tuple[str, ...] = ()
+
+    harness: str | None = None
+    sources: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    link: tuple[str, ...] = ()
+    sanitizers: tuple[Literal["address", "undefined"], ...] = ("address",)
+    library: Library | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.function) == bool(self.harness):
+            raise ValueError("Give either `function` (Python) or `harness` (C or C++)")
+        c_keys = ("sources", "exclude", "include", "flags", "link", "library")
+        kind, foreign_keys = ("Python", c_keys) if self.function else ("C", ("expect",))
+        for key in foreign_keys:
+            if getattr(self, key):
+                raise ValueError(f"`{key}` means nothing for a {kind} target")
+
+
+class Target(Manifest, frozen=True, kw_only=True):
+    """A manifest that means the same from any folder.
+
+    The paths of its harness, grammar, seeds and dictionaries are absolute, and `function` is `module:name`.
+    """
+
+    spec: str
+    """The value of --target that names it again."""
+    options: tuple[str, ...] = ()
+    """The words that must follow it on that command line: --expect, --measure and --source."""
+    folder: str
+    """Python imports from here first. The sources of a C target without a library lie here."""
+
+    @property
+    def language(self) -> Literal["c", "python"]:
+        return "python" if self.function else "c"
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        """The modules of a Python target to instrument and count, each with its submodules."""
+        return self.measure
+
+
+class Build(Struct, frozen=True, kw_only=True):
+    """A target that is ready to run on this machine."""
+
+    target: Target
+    version: str
+    library: str | None = None
+    """The instrumented shared object that exports LLVMFuzzerTestOneInput. None for Python, as is the rest."""
+    replayer: str | None = None
+    """The program that measures line coverage."""
+    source_root: str | None = None
+    objects: tuple[str, ...] = ()
+    """What `library` is linked from."""
+
+
+def bundled_targets() -> list[str]:
+    return sorted(path.parent.name for path in (BUNDLED / "targets").glob("*/target.toml"))
+
+
+def load_target(
+    spec: str, expect: Iterable[str] = (), measure: Iterable[str] = (), source: Path | None = None
+) -> Target:
+    """The target that a value of --target names, changed by the options beside it."""
+    target = _find(spec)
+    expect, measure = tuple(expect), tuple(measure)
+    options = [f"--expect={name}" for name in expect] + [f"--measure={name}" for name in measure]
+    if expect and target.language != "python":
+        raise InputError(f"--expect names a Python exception, but {target.name} is a C target.")
+    if source:
+        if not target.library:
+            raise InputError(f"--source replaces a target's [library], and {target.name} has none.")
+        target = replace(target, library=replace(target.library, path=_existing(Path.cwd(), str(source))))
+        options.append(f"--source={source.resolve()}")
+    return replace(
+        target, expect=target.expect + expect, measure=measure or target.measure, options=tuple(options)
+    )
+
+
+def _find(spec: str) -> Target:
+    path = Path(spec).expanduser()
+    if spec in bundled_targets():
+        return replace(_read(BUNDLED / "targets" / spec / "target.toml"), spec=spec)
+    if path.suffix == ".toml":
+        return _read(path.resolve())
+    if (path / "target.toml").is_file():
+        return _read(path.resolve() / "target.toml")
+    if path.suffix in C_SUFFIXES:
+        harness = Path(_existing(Path.cwd(), spec))
+        manifest = Manifest(name=harness.stem, harness=str(harness), sources=sources_beside_headers(harness))
+        return _resolve(manifest, harness.parent, str(harness))
+    if ":" in spec or path.suffix == ".py":
+        return _resolve(Manifest(function=spec), Path.cwd(), None)
+    raise unknown_name(
+        "target", spec, bundled_targets(), "module:function, file.py:function, harness.c or target.toml"
+    )
+
+
+def _read(path: Path) -> Target:
+    manifest = read_toml(path, Manifest)
+    name = manifest.name or (path.parent.name if path.stem == "target" else path.stem)
+    return _resolve(replace(manifest, name=name), path.parent, str(path))
+
+
+def _resolve(manifest: Manifest, folder: Path, spec: str | None) -> Target:
+    values = asdict(manifest) | {
+        "folder": str(folder),
+        "seeds": tuple(_existing(folder, path) for path in manifest.seeds),
+        "dictionaries": tuple(_existing(folder, path) for path in manifest.dictionaries),
+    }
+    if manifest.grammar and manifest.grammar not in format_names():
+        values["grammar"] = _existing(folder, manifest.grammar)
+    if manifest.library and manifest.library.path:
+        values["library"] = replace(manifest.library, path=_existing(folder, manifest.library.path))
+    if manifest.harness:
+        values["harness"] = _existing(folder, manifest.harness)
+    if manifest.function:
+        file, module, name = _split_function(manifest.function, folder)
+        packages = [module.partition(".")[0]]
+        if file:
+            root, module = module_of(file)
+            values["folder"] = str(root)
+            packages = [module.partition(".")[0], *imported_packages(file)]
+        values["function"] = f"{module}:{name}"
+        values["measure"] = manifest.measure or tuple(dict.fromkeys(packages))
+        values["name"] = manifest.name or f"{module}.{name}"
+        spec = spec or f"{file or module}:{name}"
+    values["name"] = re.sub(r"[^\w.-]+", "-", values["name"]).strip(".-") or "target"
+    return Target(**values, spec=spec or "")
+
+
+def _split_function(function: str, folder: Path) -> tuple[Path | None, str, str]:
+    """The file where it is the user's own, the module as it was written, and the function's name."""
+    module, _, name = function.rpartition(":")
+    if not module or not all(part.isidentifier() for part in name.split(".")):
+        raise InputError(f"{function!r} names no function.", "Write module:function or file.py:function.")
+    if module.endswith(".py"):
+        return Path(_existing(folder, module)), module, name
+    local = folder / module.replace(".", "/")
+    files = (local / "__init__.py", Path(f"{local}.py"))
+    return next(filter(Path.is_file, files), None), module, name
+
+
+def _existing(folder: Path, name: str) -> str:
+    path = (folder / Path(name).expanduser()).resolve()
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}.")
+    return str(path)
