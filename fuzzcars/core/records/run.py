@@ -1,0 +1,66 @@
+"""run.json: all that is known about a campaign."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from fuzzcars.core.records import Document
+from fuzzcars.core.records.coverage import Coverage, Totals
+from fuzzcars.core.records.findings import Finding
+from fuzzcars.core.records.fuzzing import Fuzzing
+from fuzzcars.core.records.seeding import Seeding
+
+Origin = Literal["examples", "user", "seeds", "fuzzing"]
+
+
+class OriginCoverage(Struct, frozen=True):
+    origin: Origin
+    inputs: int
+    totals: Totals
+    """Cumulative: these inputs and those of all earlier origins."""
+
+
+class CoveragePoint(Struct, frozen=True):
+    seconds: float
+    """Fuzzing time, with the sittings laid end to end. At 0 only the starting inputs count."""
+    totals: Totals
+
+
+class Measurement(Struct, frozen=True, kw_only=True):
+    """What a replay of the campaign's inputs showed."""
+
+    coverage: Coverage
+    by_origin: list[OriginCoverage]
+    """In the order of `Origin`. One without inputs is left out."""
+    over_time: list[CoveragePoint]
+
+
+class RunRecord(Document, kw_only=True):
+    target: str | None = None
+    """Its name. None while the folder holds only seeds that were made without a target."""
+    target_spec: str | None = None
+    """The latest value of `--target`."""
+    target_version: str | None = None
+    grammar: str | None = None
+    grammar_sha256: str | None = None
+    versions: dict[str, str] = {}
+    """Of fuzzcars, Python and the libraries that decide results, in the latest run."""
+    seedings: list[Seeding] = []
+    fuzzings: list[Fuzzing] = []
+    measurement: Measurement | None = None
+    """None until a run has got that far."""
+    findings: list[Finding] = []
+    """All of the campaign, fixed ones included."""
+    min_coverage: float | None = None
+    """The percentage of lines that the latest run had to cover."""
+
+    @property
+    def below_floor(self) -> bool:
+        if self.min_coverage is None or self.measurement is None:
+            return False
+        totals = self.measurement.coverage.totals
+        return 100 * totals.lines_covered < self.min_coverage * totals.lines_total
+
+    @property
+    def failed(self) -> bool:
+        return self.below_floor or any(finding.status == "new" for finding in self.findings)
