@@ -2,7 +2,8 @@
 
 import copy
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 import llguidance
 import numpy as np
@@ -11,10 +12,9 @@ from numpy.typing import NDArray
 from fuzzcars.core.errors import BrokenRunError, InputError
 
 Mask = NDArray[np.bool_]
+T = TypeVar("T")
 
-# llguidance starts the bytes of special tokens with one that UTF-8 never uses.
-_SPECIAL = b"\xff"
-# Its defaults protect a shared server from its clients, and real grammars exceed them.
+# llguidance's defaults protect a shared server from its clients, and real grammars exceed them.
 _LIMITS = llguidance.LLParserLimits(
     max_items_in_row=20_000,
     initial_lexer_fuel=20_000_000,
@@ -57,26 +57,47 @@ class Vocabulary:
         return tokens
 
 
+class _Root:
+    """The start of a language. All matchers copied from it share its lexer, whose states pile up."""
+
+    def __init__(self, grammar: str, vocabulary: Vocabulary) -> None:
+        self._compile = lambda: llguidance.LLMatcher(
+            vocabulary.tokenizer, grammar, log_level=0, limits=_LIMITS
+        )
+        self.matcher = self._compile()
+        if self.matcher.is_error():
+            raise InputError(f"The grammar cannot be turned into token masks: {self.matcher.get_error()}")
+
+    def renew(self, spent: llguidance.LLMatcher) -> None:
+        if self.matcher is spent:
+            self.matcher = self._compile()
+
+
 class Matcher:
     """A position in a grammar's language. It only moves forward: going back leaves stale masks."""
 
     def __init__(self, grammar: str, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._matcher = llguidance.LLMatcher(vocabulary.tokenizer, grammar, log_level=0, limits=_LIMITS)
-        if self._matcher.is_error():
-            raise InputError(f"The grammar cannot be turned into token masks: {self._matcher.get_error()}")
+        self._root = _Root(grammar, vocabulary)
+        self._start_from_root([])
 
     def copy(self) -> "Matcher":
         twin = copy.copy(self)
-        twin._matcher = self._matcher.deep_copy()
+        twin._matcher, twin._tokens = self._matcher.deep_copy(), self._tokens.copy()
         return twin
 
     def advance(self, tokens: Iterable[int]) -> bool:
         """Move past the tokens, or stop before the first that is refused. None may be an end token."""
         tokens = list(tokens)
-        taken = self._matcher.try_consume_tokens(tokens)
-        self._raise_on_limit()
+        taken = self._ask(lambda matcher: matcher.try_consume_tokens(tokens))
+        self._tokens += tokens[:taken]
         return taken == len(tokens)
+
+    def allows(self, token: int) -> bool:
+        """One entry of the mask, for a hundredth of the cost."""
+        if token in self.vocabulary.end_tokens:
+            return self.is_complete
+        return self._ask(lambda matcher: matcher.validate_tokens([token])) == 1
 
     @property
     def is_complete(self) -> bool:
@@ -84,15 +105,28 @@ class Matcher:
 
     def mask(self) -> Mask:
         """The tokens that may come next. End tokens are among them if the text is complete."""
-        bits = np.frombuffer(self._matcher.compute_bitmask(), dtype=np.uint8)
-        self._raise_on_limit()
+        bits = np.frombuffer(self._ask(lambda matcher: matcher.compute_bitmask()), dtype=np.uint8)
         allowed = np.unpackbits(bits, count=len(self.vocabulary), bitorder="little").view(np.bool_)
         allowed[list(self.vocabulary.end_tokens)] = self.is_complete
         return allowed
 
-    def _raise_on_limit(self) -> None:
+    def _start_from_root(self, tokens: list[int]) -> None:
+        self._copied_from = self._root.matcher
+        self._matcher = self._copied_from.deep_copy()
+        self._matcher.try_consume_tokens(tokens)
+        self._tokens = tokens
+
+    def _ask(self, question: Callable[[llguidance.LLMatcher], T]) -> T:
+        """llguidance raises nothing at a limit: it answers as if the text had to end."""
+        answer = question(self._matcher)
+        if self._matcher.is_error():
+            # Other texts may have filled the shared lexer, so try once more with an empty one.
+            self._root.renew(spent=self._copied_from)
+            self._start_from_root(self._tokens)
+            answer = question(self._matcher)
         if self._matcher.is_error():
             raise ParserLimitError(
                 f"The grammar is too complex to match: {self._matcher.get_error().splitlines()[0]}",
                 "Make its rules less ambiguous, or its terminals simpler.",
             )
+        return answer

@@ -9,6 +9,7 @@ METHODS: tuple[Method, ...] = get_args(Method)
 Proposal = Literal["restart", "uniform", "priority"]
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 
 
 class SamplerSettings(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,72 @@
+"""Finding a model's files and reading them. No code that comes with a model is ever run."""
+
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import torch
+import transformers
+from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+
+from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
+
+_OTHER_WAYS = "Name another with --model, or use --method random, which needs none."
+
+
+def choose_device(name: str | None) -> torch.device:
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(
+            f"Cannot use the device {name!r}: {_first_line(error)}", "Try --device cpu."
+        ) from error
+    return device
+
+
+def read_model(name: str, device: torch.device) -> tuple[PreTrainedModel, Any, str | None]:
+    """The network, the tokenizer and the revision of `name[@revision]` on the hub, or of a folder."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.logging.set_verbosity_error()
+    source, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+    revision = revision or (DEFAULT_REVISION if source == DEFAULT_MODEL else "main")
+    try:
+        try:
+            # The cache comes first, so that a cached model needs no network and never changes by itself.
+            network, tokenizer = _read(source, device, revision=revision, local_files_only=True)
+        except OSError:
+            network, tokenizer = _read(source, device, revision=revision)
+    except torch.OutOfMemoryError as error:
+        raise BrokenRunError(f"The model {name!r} does not fit on {device}.", _OTHER_WAYS) from error
+    except Exception as error:  # each file format and each architecture fails in its own way
+        failure = BrokenRunError if name == DEFAULT_MODEL else InputError
+        raise failure(f"Cannot load the model {name!r}: {_first_line(error)}", _OTHER_WAYS) from error
+    return network, tokenizer, _commit(source, revision)
+
+
+def _read(source: str, device: torch.device, **where: Any) -> tuple[PreTrainedModel, Any]:
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
+    half = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    network, report = AutoModelForCausalLM.from_pretrained(
+        source,
+        dtype=torch.bfloat16 if half else torch.float32,
+        trust_remote_code=False,
+        output_loading_info=True,
+        **where,
+    )
+    if report["missing_keys"]:  # the library would fill them with random numbers
+        raise ValueError(f"it has no weights for {min(report['missing_keys'])}.")
+    return network.to(device).eval(), tokenizer
+
+
+def _commit(source: str, revision: str) -> str | None:
+    if Path(source).is_dir():
+        return None
+    config = huggingface_hub.try_to_load_from_cache(source, "config.json", revision=revision)
+    return Path(str(config)).parent.name
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

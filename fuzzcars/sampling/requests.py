@@ -1,0 +1,34 @@
+"""What is asked of a sampler, and what it returns."""
+
+from dataclasses import dataclass, field
+
+from fuzzcars.core.check import Check
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """One distribution to sample from: the model's, given prompt and opener, restricted to valid texts."""
+
+    prompt: str
+    count: int = 1
+    opener: str = ""
+    """The start of every text. The grammar and the check see it, and the model goes on from it."""
+    lead_in: str = ""
+    """Words that start the model's answer but are no part of the text, such as a code fence."""
+    check: Check = field(default_factory=Check)
+    stop_at: str | None = None
+    """A text ends as soon as it is complete and ends in this. With None, only an end token ends it."""
+    distinct: bool = False
+    """Sample without replacement."""
+    max_attempts: int | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    request: Request = field(repr=False)
+    text: str
+    """The opener and its completion."""
+    logprob: float
+    """Of the completion's tokens, the end token included, under the unconstrained model at the temperature."""
+    tokens: tuple[int, ...]
+    """The completion's tokens."""

@@ -1,0 +1,140 @@
+"""The one decoding loop. It owns the model calls, the rows and the costs; samplers are policies on it."""
+
+import functools
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.records.seeding import Cost, SamplerSettings
+from fuzzcars.grammar import Grammar
+from fuzzcars.grammar.masks import Matcher
+from fuzzcars.model.model import Model
+from fuzzcars.sampling.attempt import Attempt
+from fuzzcars.sampling.gcd import Gcd
+from fuzzcars.sampling.job import Job
+from fuzzcars.sampling.mcmc import Mcmc
+from fuzzcars.sampling.policy import Policy
+from fuzzcars.sampling.rejection import LEARNING, Rejection
+from fuzzcars.sampling.requests import Request, Sample
+from fuzzcars.sampling.smc import Smc
+from fuzzcars.sampling.step import make_steps
+
+
+class Sampler:
+    def __init__(
+        self,
+        model: Model,
+        grammar: Grammar,
+        settings: SamplerSettings,
+        random_seed: int | None = None,
+        on_step: Callable[[Cost], None] = lambda cost: None,
+    ) -> None:
+        self.cost = Cost()
+        """Of all runs together."""
+        self.shortfall: str | None = None
+        """Why the last run gave fewer samples than it was asked for."""
+        self._model = model
+        self._grammar = grammar
+        self._settings = settings
+        self._on_step = on_step
+        self._rng = np.random.default_rng(random_seed)
+        self._matcher = Matcher(grammar.llguidance, model.vocabulary)
+        self._encode_prompt = functools.lru_cache(maxsize=64)(model.encode_prompt)
+        self._rows = max(
+            settings.rows or model.default_rows(settings.max_tokens),
+            settings.particles if settings.method == "smc" else 1,
+        )
+        self._batch = model.batch(self._rows)
+
+    def run(
+        self, requests: Iterable[Request], tokens: float = math.inf, seconds: float = math.inf
+    ) -> Iterator[Sample]:
+        """The samples of all requests, each request's in order. Requests are read only as rows come free.
+
+        Once `tokens` are drawn no draw starts, but those under way end, since dropping them would favour
+        short texts. After `seconds` they are dropped.
+        """
+        self.shortfall = None
+        token_limit, time_limit = self.cost.tokens + tokens, self.cost.seconds + seconds
+        waiting = (Job(request, self._policy(request)) for request in requests)
+        jobs: list[Job] = []
+        while True:
+            began = time.perf_counter()
+            in_budget = self.cost.tokens < token_limit
+            if in_budget:
+                self._fill_rows(jobs, waiting)
+            if not jobs:
+                return
+            stepped = self._step(jobs)
+            samples = [sample for job in jobs for sample in job.take_samples(self.cost)]
+            for job in jobs:
+                if job.done and not job.fulfilled:
+                    self.shortfall = job.obstacle
+            jobs = [job for job in jobs if not job.done]
+            self.cost.seconds += time.perf_counter() - began
+            self._on_step(self.cost)
+            yield from samples
+            if jobs and not in_budget and not stepped:
+                self.shortfall = f"the budget of {tokens:,.0f} tokens is spent"
+                return
+            if jobs and self.cost.seconds >= time_limit:
+                self.shortfall = f"the budget of {seconds:g} s is spent"
+                return
+
+    def _fill_rows(self, jobs: list[Job], waiting: Iterator[Job]) -> None:
+        """Older jobs come first, so that few prompts are in use at a time."""
+        free = self._rows - sum(len(job.running) * job.policy.rows for job in jobs)
+        for index in itertools.count():
+            if index == len(jobs):
+                jobs.extend(itertools.islice(waiting, 1 if free else 0))
+                if index == len(jobs):
+                    return
+            job = jobs[index]
+            while job.wants_draw:
+                if free < job.policy.rows:
+                    return
+                job.start_draw()
+                free -= job.policy.rows
+
+    def _step(self, jobs: list[Job]) -> bool:
+        """Give every running attempt one more token. False if none is running."""
+        draws = [draw for job in jobs for draw in job.running]
+        attempts = [attempt for draw in draws for attempt in draw.waiting]
+        if not attempts:
+            return False
+        steps = iter(make_steps(self._batch.logits(attempts), self._settings.temperature, self._rng))
+        self.cost.tokens += len(attempts)
+        for draw in draws:
+            draw.resume([next(steps) for _ in draw.waiting])
+        for job in jobs:
+            job.note_endings()
+        return True
+
+    def _policy(self, request: Request) -> Policy:
+        settings, start = self._settings, self._start(request)
+        match settings.method:
+            case "gcd":
+                return Gcd(start, self._rng)
+            case "mcmc":
+                return Mcmc(start, self._rng, settings.steps, settings.proposal)
+            case "smc":
+                return Smc(start, self._rng, settings.particles)
+        return Rejection(start, self._rng, LEARNING[settings.method], request.count, request.distinct)
+
+    def _start(self, request: Request) -> Attempt:
+        prompt = self._encode_prompt(request.prompt, request.lead_in)
+        check = self._grammar.check & request.check
+        max_tokens = self._settings.max_tokens
+        start = Attempt(prompt, self._matcher.copy(), request.opener, check, request.stop_at, max_tokens)
+        given = len(prompt) + len(start.tokens)
+        if given + max_tokens > self._model.context:
+            raise InputError(
+                f"A prompt of {given:,} tokens and --max-tokens {max_tokens:,} exceed the model's "
+                f"context of {self._model.context:,}.",
+                "Shorten the prompt, or lower --max-tokens.",
+            )
+        return start

@@ -1,0 +1,87 @@
+"""Sequential Monte Carlo, with each token drawn by adaptive weighted rejection sampling (AWRS)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzcars.grammar.masks import Matcher
+from fuzzcars.sampling.attempt import Attempt, State
+from fuzzcars.sampling.policy import Outcome, Policy
+from fuzzcars.sampling.step import Step, Steps
+from fuzzcars.sampling.trie import NOTHING
+
+
+class WeightedToken(NamedTuple):
+    token: int
+    logprob: float
+    log_weight: float
+
+
+class Smc(Policy):
+    def __init__(self, start: Attempt, rng: np.random.Generator, particles: int) -> None:
+        super().__init__(start, rng)
+        self.rows = particles
+
+    def draw(self) -> Steps[Outcome]:
+        particles = [self.start.copy() for _ in range(self.rows)]
+        log_weights = np.zeros(self.rows)
+        while running := [index for index, particle in enumerate(particles) if particle.running]:
+            shares = _normalised(log_weights)
+            if 1 / (shares @ shares) < self.rows / 2:
+                particles = self._resample(particles, shares)
+                log_weights[:] = 0  # all get the mean, and only ratios matter
+                continue
+            steps = yield [particles[index] for index in running]
+            for index, step in zip(running, steps, strict=True):
+                log_weights[index] += _advance(particles[index], step)
+            if log_weights.max() == NOTHING:
+                return Outcome(particles[0], self.rows)
+        return Outcome(particles[self.rng.choice(self.rows, p=_normalised(log_weights))], self.rows)
+
+    def _resample(self, particles: list[Attempt], shares: NDArray[np.float64]) -> list[Attempt]:
+        offspring = zip(particles, self.rng.multinomial(self.rows, shares), strict=True)
+        return [
+            particle.copy() if twin else particle for particle, count in offspring for twin in range(count)
+        ]
+
+
+def _advance(particle: Attempt, step: Step) -> float:
+    """Add a token, and return the factor of the particle's weight."""
+    if drawn := awrs(step, particle.matcher):
+        particle.push(drawn.token, drawn.logprob)
+    else:
+        particle.state = State.REJECTED
+    return drawn.log_weight if drawn and particle.state is not State.REJECTED else NOTHING
+
+
+def awrs(step: Step, matcher: Matcher) -> WeightedToken | None:
+    """An allowed token, and an unbiased estimate of the mass of all allowed tokens. None in a dead end.
+
+    Tokens are drawn without replacement until one is allowed, and then one more. If that is allowed too,
+    the estimate is the mass not refused on the way. If not, it is the probability of the token itself.
+    """
+    others = step.restrict(None, without=[step.token])
+    if matcher.allows(step.token):
+        next_allowed = others.log_mass > NOTHING and matcher.allows(others.draw()[0])
+        return WeightedToken(step.token, step.logprob, 0.0 if next_allowed else step.logprob)
+
+    # Thousands of refusals may follow, so read them off the mask.
+    order, logprobs = others.without_replacement()
+    allowed = matcher.mask()[order]
+    if not allowed.any():
+        return None
+    first = int(allowed.argmax())
+    token, logprob = int(order[first]), float(logprobs[order[first]])
+    if not allowed[first + 1 : first + 2].any():
+        return WeightedToken(token, logprob, logprob)
+    unrefused = logprobs[order[first:]]
+    return WeightedToken(
+        token, logprob, unrefused.max() + math.log(np.exp(unrefused - unrefused.max()).sum())
+    )
+
+
+def _normalised(log_weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    weights: NDArray[np.float64] = np.exp(log_weights - log_weights.max())
+    return weights / float(weights.sum())
