@@ -98,12 +98,14 @@ class Build(Struct, frozen=True, kw_only=True):
     target: Target
     version: str
     library: str | None = None
-    """The instrumented shared object that exports LLVMFuzzerTestOneInput. None for Python, as is the rest."""
+    """The instrumented shared object that exports LLVMFuzzerTestOneInput. None for Python."""
     replayer: str | None = None
     """The program that measures line coverage."""
     source_root: str | None = None
     objects: tuple[str, ...] = ()
     """What `library` is linked from."""
+    python_files: dict[str, str] = {}
+    """The path of each file that is measured, by its short name."""
 
 
 def bundled_targets() -> list[str]:
