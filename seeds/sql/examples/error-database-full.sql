@@ -1,0 +1,8 @@
+-- Refused: rows past the last page allowed.
+CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT, data TEXT);
+PRAGMA max_page_count = 4;
+INSERT INTO notes VALUES (1, zeroblob(30000), NULL);
+BEGIN;
+WITH n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n LIMIT 30) INSERT INTO notes SELECT i, zeroblob(1000), NULL FROM n;
+CREATE TABLE last(id INTEGER PRIMARY KEY AUTOINCREMENT);
+INSERT INTO last VALUES (9223372036854775807), (NULL);

@@ -1,0 +1,9 @@
+-- Refused by a trigger's RAISE.
+CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT, age INT, score REAL);
+INSERT INTO users VALUES (1,'Ann',31,8.5),(2,'Bob',25,NULL),(3,'Cy',31,6);
+CREATE TRIGGER guard BEFORE UPDATE ON users BEGIN SELECT CASE new.age WHEN 1 THEN RAISE(ABORT, 'one') WHEN 2 THEN RAISE(FAIL, 'two') ELSE RAISE(ROLLBACK, 'other') END; END;
+BEGIN;
+UPDATE users SET age = 1;
+UPDATE users SET age = 2;
+UPDATE users SET age = 3;
+SELECT RAISE(IGNORE);

@@ -1,0 +1,12 @@
+-- Foreign keys that are checked at COMMIT.
+PRAGMA foreign_keys = ON;
+CREATE TABLE users(name PRIMARY KEY);
+CREATE TABLE notes(author REFERENCES users DEFERRABLE INITIALLY DEFERRED, editor REFERENCES users ON DELETE RESTRICT ON UPDATE NO ACTION NOT DEFERRABLE INITIALLY IMMEDIATE);
+BEGIN;
+INSERT INTO notes VALUES ('Ann', NULL);
+PRAGMA defer_foreign_keys = ON;
+INSERT INTO notes VALUES (NULL, 'Bob');
+INSERT INTO users VALUES ('Ann'), ('Bob'), ('Cy');
+COMMIT;
+DELETE FROM users WHERE name = 'Cy';
+DROP TABLE notes;

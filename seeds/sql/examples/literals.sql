@@ -1,0 +1,4 @@
+-- Every kind of literal and comment.
+SELECT 0, 0x1F, 0XFFFFFFFFFFFFFFFF, -0x10, 1.5, .5, 5., 1e3, 1E-3, 2.5e+400, 1e-400, 1.5e-320, 123456789012345678901234567890;
+SELECT 'it''s', '', x'00fF', X'', NULL, TRUE, FALSE, "text" /* a string, for want of such a column */, 3000000000, -2147483648;
+select 0.00000000000000000000001234567890123456789012, 1e99999, 000012;

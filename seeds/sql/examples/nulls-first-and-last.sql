@@ -1,0 +1,8 @@
+-- NULLS FIRST and NULLS LAST, with and without an index.
+CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT, age INT, score REAL);
+INSERT INTO users VALUES (1,'Ann',31,8.5),(2,'Bob',25,NULL),(3,'Cy',31,6);
+SELECT * FROM users ORDER BY score NULLS LAST, name DESC NULLS FIRST;
+CREATE INDEX by_age ON users(age, score);
+SELECT * FROM users WHERE age = 25 ORDER BY score NULLS LAST;
+SELECT * FROM users WHERE age = 31 ORDER BY score DESC NULLS FIRST;
+SELECT score FROM users UNION SELECT NULL ORDER BY 1 NULLS LAST;

@@ -1,0 +1,12 @@
+-- Commit and rollback, of rows and of the schema.
+CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT, age INT, score REAL);
+INSERT INTO users VALUES (1,'Ann',31,8.5),(2,'Bob',25,NULL),(3,'Cy',31,6);
+BEGIN IMMEDIATE TRANSACTION;
+UPDATE users SET age = 0;
+CREATE TABLE tags(name UNIQUE);
+ROLLBACK;
+BEGIN EXCLUSIVE;
+DELETE FROM users WHERE id = 1;
+END TRANSACTION;
+BEGIN DEFERRED TRANSACTION named;
+COMMIT;

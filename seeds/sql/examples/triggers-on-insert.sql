@@ -1,0 +1,10 @@
+-- BEFORE and AFTER INSERT triggers.
+CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT, age INT, score REAL);
+INSERT INTO users VALUES (1,'Ann',31,8.5),(2,'Bob',25,NULL),(3,'Cy',31,6);
+CREATE TABLE notes(id INTEGER PRIMARY KEY, body TEXT, data TEXT);
+CREATE TRIGGER skip BEFORE INSERT ON users WHEN new.age < 0 BEGIN SELECT RAISE(IGNORE); END;
+CREATE TRIGGER noted AFTER INSERT ON users FOR EACH ROW BEGIN INSERT OR REPLACE INTO notes VALUES (new.rowid, new.name, new.score); UPDATE users SET score = 0 WHERE id = new.id; END;
+INSERT INTO users VALUES (4,'Di',-1,1),(NULL,'Ed',40,2);
+INSERT INTO users(name) SELECT name FROM users;
+DROP TRIGGER skip;
+DROP TRIGGER IF EXISTS skip;

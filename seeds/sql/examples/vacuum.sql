@@ -1,0 +1,11 @@
+-- VACUUM rebuilds a database.
+CREATE TABLE notes(id INTEGER PRIMARY KEY AUTOINCREMENT, body UNIQUE);
+CREATE TABLE tags(name PRIMARY KEY) WITHOUT ROWID;
+CREATE VIEW bodies AS SELECT body FROM notes;
+WITH n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n LIMIT 20) INSERT INTO notes(body) SELECT i || hex(zeroblob(i * 200)) FROM n;
+INSERT INTO tags VALUES ('a');
+DELETE FROM notes WHERE id % 2;
+VACUUM;
+PRAGMA auto_vacuum = FULL;
+VACUUM main;
+VACUUM INTO ':memory:';
