@@ -1,5 +1,6 @@
 """Records to draw reports from. `text` goes into every field that a user, a model or a fuzzer can fill."""
 
+from fuzzcars.core.records.comparison import UNSAMPLED, Comparison, Outcome, Plan, Trial
 from fuzzcars.core.records.coverage import Coverage, FileCoverage, Totals
 from fuzzcars.core.records.findings import Fault, Finding, Frame, Signature
 from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings
@@ -65,3 +66,41 @@ def run_record(text="plain"):
         ),
         findings=[finding(text, status) for status in ("fixed", "baseline", "new")],
     )
+
+
+def comparison(lines, text="plain", wanted=None):
+    """`lines` lists, for each arm, what each trial covered: that many lines from the top of one file."""
+    plan = Plan(
+        target=text,
+        target_spec=text,
+        target_version=text,
+        grammar=text,
+        grammar_sha256="ab" * 32,
+        methods=tuple(lines),
+        seeding=SeedingSettings(count=8, model=text, prompt=text),
+        fuzzing=FuzzSettings(time=10),
+        random_seed=99,
+    )
+    trials = [
+        trial(arm, number, covered, text) for arm in lines for number, covered in enumerate(lines[arm], 1)
+    ]
+    return Comparison(plan=plan, trials_wanted=wanted or max(map(len, lines.values())), trials=trials)
+
+
+def trial(arm, number, lines, text):
+    """Seeds alone cover half. `rs` makes too few seeds, and `gcd` meets a fault."""
+    seeds = {"rs": 2, "none": 0}.get(arm, 8)
+    outcome = Outcome(
+        seeds=seeds,
+        accepted_seeds=seeds // 2,
+        diversity=0.8 if seeds else None,
+        from_seeds=totals(lines // 2),
+        after_fuzzing=totals(lines),
+        over_time=[CoveragePoint(at, totals(int(lines * (1 - 0.5 / (1 + at))))) for at in range(10)],
+        covered={text: f"1-{lines}"},
+        executions=1000,
+        seconds=10,
+        findings=[finding(text)] if arm == "gcd" else [],
+    )
+    sampled = None if arm in UNSAMPLED else seeding(text, seeds)
+    return Trial(arm=arm, number=number, random_seed=1000 + number, seeding=sampled, outcome=outcome)
