@@ -8,7 +8,7 @@ import torch
 from transformers import PreTrainedModel
 
 from fuzzcars.core.errors import InputError
-from fuzzcars.core.records.seeding import DEFAULT_MODEL
+from fuzzcars.core.records.seeding import DEFAULT_MODEL, Prompt
 from fuzzcars.grammar.masks import Vocabulary
 from fuzzcars.model.attention import FUSED_DEVICES, IMPLEMENTATION
 from fuzzcars.model.loading import choose_device, read_model
@@ -48,17 +48,21 @@ class Model:
         """Load a Hugging Face `name[@revision]` or a folder, by default onto a GPU if there is one."""
         return cls(*read_model(str(name), choose_device(device)))
 
-    def encode_prompt(self, prompt: str, lead_in: str = "") -> Tokens:
-        """A user's message where the model has a chat template, else plain text. `lead_in` starts the answer."""
+    def encode_prompt(self, prompt: Prompt) -> Tokens:
         tokenizer = self._tokenizer
         if tokenizer.chat_template:
-            message = {"role": "user", "content": prompt}
-            prompt = tokenizer.apply_chat_template(
-                [message], tokenize=False, add_generation_prompt=True, enable_thinking=False
+            question = {"role": "user", "content": prompt.message}
+            chat = [question]
+            for example in prompt.examples:
+                chat += {"role": "assistant", "content": example}, question
+            text = tokenizer.apply_chat_template(
+                chat, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
-        elif lead_in:
-            prompt += "\n\n"
-        tokens = tokenizer.encode(prompt + lead_in, add_special_tokens=not tokenizer.chat_template)
+        elif prompt.examples or prompt.lead_in:
+            text = "\n\n".join([prompt.message, *prompt.examples, ""])
+        else:
+            text = prompt.message
+        tokens = tokenizer.encode(text + prompt.lead_in, add_special_tokens=not tokenizer.chat_template)
         return tuple(tokens) or (min(self.vocabulary.end_tokens),)
 
     def default_rows(self, max_tokens: int) -> int:

@@ -3,18 +3,17 @@
 from dataclasses import dataclass, field
 
 from fuzzcars.core.check import Check
+from fuzzcars.core.records.seeding import Prompt
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
     """One distribution to sample from: the model's, given prompt and opener, restricted to valid texts."""
 
-    prompt: str
+    prompt: Prompt
     count: int = 1
     opener: str = ""
     """The start of every text. The grammar and the check see it, and the model goes on from it."""
-    lead_in: str = ""
-    """Words that start the model's answer but are no part of the text, such as a code fence."""
     check: Check = field(default_factory=Check)
     stop_at: str | None = None
     """A text ends as soon as it is complete and ends in this. With None, only an end token ends it."""
@@ -28,7 +27,8 @@ class Sample:
     request: Request = field(repr=False)
     text: str
     """The opener and its completion."""
-    logprob: float
-    """Of the completion's tokens, the end token included, under the unconstrained model at the temperature."""
+    logprob: float | None
+    """Of the completion's tokens, the end token included, under the unconstrained model at the temperature.
+    None if no model wrote it."""
     tokens: tuple[int, ...]
     """The completion's tokens."""

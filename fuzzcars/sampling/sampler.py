@@ -67,6 +67,7 @@ class Sampler:
             in_budget = self.cost.tokens < token_limit
             if in_budget:
                 self._fill_rows(jobs, waiting)
+            jobs = jobs or list(itertools.islice(waiting, 1))
             if not jobs:
                 return
             stepped = self._step(jobs)
@@ -126,7 +127,7 @@ class Sampler:
         return Rejection(start, self._rng, LEARNING[settings.method], request.count, request.distinct)
 
     def _start(self, request: Request) -> Attempt:
-        prompt = self._encode_prompt(request.prompt, request.lead_in)
+        prompt = self._encode_prompt(request.prompt)
         check = self._grammar.check & request.check
         max_tokens = self._settings.max_tokens
         start = Attempt(prompt, self._matcher.copy(), request.opener, check, request.stop_at, max_tokens)

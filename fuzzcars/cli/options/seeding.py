@@ -10,6 +10,8 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
 from fuzzcars.core.records.seeding import METHODS, Proposal, SamplerSettings, SeedingSettings
 
+SHORTFALL_ADVICE = "Show examples in the prompt, raise --max-tokens or --token-budget, or try --method gcd."
+
 _DEFAULTS = SeedingSettings()
 _POSITIVE = click.IntRange(min=1)
 

@@ -4,6 +4,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct, field
 
+from fuzzcars.core.errors import InputError, unknown_name
+
 Method = Literal["cars", "ars", "rsft", "rs", "gcd", "mcmc", "smc", "random"]
 METHODS: tuple[Method, ...] = get_args(Method)
 Proposal = Literal["restart", "uniform", "priority"]
@@ -25,6 +27,23 @@ class SamplerSettings(Struct, frozen=True, kw_only=True):
     particles: int = 8
     """SMC: particles for each sample."""
 
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise unknown_name("method", self.method, METHODS)
+        if self.proposal not in get_args(Proposal):
+            raise unknown_name("proposal", self.proposal, get_args(Proposal))
+        if not 0.01 <= self.temperature <= 100:
+            raise InputError(f"The temperature is {self.temperature}.", "Choose one from 0.01 to 100.")
+        for name, least in ("max_tokens", 1), ("rows", 1), ("steps", 0), ("particles", 1):
+            if (value := getattr(self, name)) is not None and value < least:
+                raise InputError(f"{name} is {value}, but must be at least {least}.")
+
+
+def default_token_budget(sampler: SamplerSettings, count: int) -> int:
+    """Enough for long texts of which few are accepted, so that only a hopeless request runs out."""
+    texts_for_a_sample = {"mcmc": sampler.steps + 1, "smc": sampler.particles}.get(sampler.method, 1)
+    return 4000 * max(count, 20) * texts_for_a_sample
+
 
 class SeedingSettings(Struct, frozen=True, kw_only=True):
     sampler: SamplerSettings = SamplerSettings()
@@ -40,6 +59,17 @@ class SeedingSettings(Struct, frozen=True, kw_only=True):
     """Seconds. The only setting under which the same random seed can give other seeds."""
 
 
+class Prompt(Struct, frozen=True):
+    """What a model reads before it writes."""
+
+    message: str
+    """From the user, where the model has a chat template. Otherwise the model goes on from it."""
+    examples: tuple[str, ...] = ()
+    """Earlier answers to the same message."""
+    lead_in: str = ""
+    """The start of the answer. It is no part of the sampled text."""
+
+
 class Cost(Struct):
     attempts: int = 0
     """Texts started: each MCMC proposal and each SMC particle is one."""
@@ -49,6 +79,10 @@ class Cost(Struct):
     """Newly drawn ones: never prompt, replayed or padding tokens."""
     seconds: float = 0.0
     """Sampling alone: no loading, no coverage."""
+
+    def __str__(self) -> str:
+        speed = f", {self.tokens / self.seconds:,.0f} tokens/s" if self.tokens and self.seconds else ""
+        return f"{self.accepted:,} of {self.attempts:,} attempts accepted{speed}"
 
 
 class SeedPart(Struct):
@@ -81,7 +115,7 @@ class Seeding(Struct, kw_only=True):
     cost: Cost = field(default_factory=Cost)
     history: list[Cost] = []
     """The cost so far at up to a few hundred moments, for the acceptance rate over time."""
-    prompts: list[str] = []
+    prompts: list[Prompt] = []
     seeds: list[Seed] = []
     shortfall: str | None = None
     """Why there are fewer seeds than `settings.count`."""

@@ -1,0 +1,1 @@
+"""Formats' checks beyond their grammars. Each module has `check_after(setup)` and `openers()`."""

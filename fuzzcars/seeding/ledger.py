@@ -1,0 +1,95 @@
+"""The seeds of one seeding as they are saved, with their record and the budget that is left."""
+
+import copy
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from fuzzcars.core.corpus import input_name, list_inputs, save_input
+from fuzzcars.core.progress import Progress
+from fuzzcars.core.records.seeding import Cost, Prompt, Seed, Seeding, default_token_budget
+from fuzzcars.seeding.assembly import Draft
+
+_HISTORY_POINTS = 200
+
+
+class Ledger:
+    def __init__(
+        self,
+        record: Seeding,
+        folder: Path,
+        suffix: str,
+        progress: Progress,
+        on_record: Callable[[Seeding], None],
+    ) -> None:
+        self.record = record
+        self._folder = folder
+        self._suffix = suffix
+        self._progress = progress
+        self._on_record = on_record
+        self._prompts: dict[Prompt, int] = {}
+        self._attempts_between_points = 1
+        folder.mkdir(parents=True, exist_ok=True)
+        self.names = {input_name(path.read_bytes()) for path in list_inputs([folder])}
+        """Of every text in the folder."""
+
+    @property
+    def missing(self) -> int:
+        return self.record.settings.count - len(self.record.seeds)
+
+    @property
+    def tokens_left(self) -> int:
+        settings = self.record.settings
+        return (
+            settings.token_budget or default_token_budget(settings.sampler, settings.count)
+        ) - self.record.cost.tokens
+
+    @property
+    def seconds_left(self) -> float:
+        budget = self.record.settings.time_budget
+        return math.inf if budget is None else budget - self.record.cost.seconds
+
+    @property
+    def spent_budget(self) -> str | None:
+        cost = self.record.cost
+        if self.tokens_left <= 0:
+            return f"the budget of {cost.tokens + self.tokens_left:,} tokens is spent"
+        return (
+            f"the budget of {self.record.settings.time_budget:g} s is spent"
+            if self.seconds_left <= 0
+            else None
+        )
+
+    def prompt_number(self, prompt: Prompt) -> int | None:
+        if self.record.settings.sampler.method == "random":
+            return None
+        if prompt not in self._prompts:
+            self._prompts[prompt] = len(self._prompts)
+            self.record.prompts.append(prompt)
+        return self._prompts[prompt]
+
+    def is_new(self, text: str) -> bool:
+        return input_name(text.encode()) not in self.names
+
+    def save(self, draft: Draft) -> None:
+        if self.missing and self.is_new(draft.text):
+            path = save_input(self._folder, draft.text.encode(), self._suffix)
+            self.names.add(path.stem)
+            self.record.seeds.append(Seed(path.name, [part.record for part in draft.parts], draft.setup))
+
+    def publish(self) -> None:
+        self._on_record(self.record)
+
+    def note_cost(self, cost: Cost) -> None:
+        record = self.record
+        record.cost = cost
+        if (
+            cost.attempts
+            >= (record.history[-1].attempts if record.history else 0) + self._attempts_between_points
+        ):
+            record.history.append(copy.copy(cost))
+            if len(record.history) > _HISTORY_POINTS:
+                record.history = record.history[::2]
+                self._attempts_between_points = cost.attempts // len(record.history)
+        detail = f"{len(record.seeds)} of {record.settings.count} seeds, {cost}"
+        self._progress.update("Seeding", len(record.seeds), record.settings.count, detail)

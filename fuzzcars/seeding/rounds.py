@@ -1,0 +1,141 @@
+"""Seeding from the catalogue, in rounds: choose openers, complete them, keep what adds coverage."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from fuzzcars.core.feedback import Tracer
+from fuzzcars.core.records.seeding import SeedPart
+from fuzzcars.grammar import Grammar
+from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.grammar.names import Names
+from fuzzcars.grammar.openers import alternative_openers
+from fuzzcars.sampling.deriving import DerivingSampler
+from fuzzcars.sampling.requests import Request
+from fuzzcars.seeding.assembly import Assembler, Part
+from fuzzcars.seeding.catalogue import Catalogue
+from fuzzcars.seeding.ledger import Ledger
+from fuzzcars.seeding.openers import Opener, Openers
+from fuzzcars.seeding.scenes import Scene, ScenePlanner
+
+if TYPE_CHECKING:
+    from fuzzcars.sampling.sampler import Sampler
+
+_ROUNDS = 4
+_SEEDS_IN_A_ROUND = range(10, 250)
+"""Fewer would leave rows idle. With more, an interrupted round would lose much."""
+_BARREN_ROUNDS_TO_GIVE_UP = 4
+
+
+class Rounds:
+    def __init__(
+        self,
+        grammar: Grammar,
+        catalogue: Catalogue,
+        ledger: Ledger,
+        rng: random.Random,
+        tracer: Tracer | None,
+    ) -> None:
+        """With a tracer, coverage steers the rounds."""
+        self._grammar = grammar
+        self._catalogue = catalogue
+        self._recipe = recipe = catalogue.recipe
+        self._ledger = ledger
+        self._rng = rng
+        self._tracer = tracer
+        self._deriver = Deriver(grammar, rng)
+        self._names = Names(grammar)
+        self._attempts_per_opener = recipe.attempts_per_opener
+        self._asked: dict[Request, tuple[Scene, Opener]] = {}
+
+        example_parts = [part for example in catalogue.examples for part in self._parts_of(example)]
+        self._known_parts = dict.fromkeys(example_parts)
+        self._planner = ScenePlanner(catalogue, example_parts, rng)
+        self._assembler = Assembler(recipe.parts_per_seed, self._is_valid, tracer)
+        self._assembler.know_examples(catalogue.examples)
+
+        self._openers = Openers(rng)
+        self._openers.add(catalogue.openers, "catalogue")
+        self._openers.add(catalogue.listed_openers, "lists")
+        unused = alternative_openers(grammar, rng, recipe.unit, seen=catalogue.examples)
+        self._openers.add(
+            (self._names.rebind(opener, catalogue.setups[0], rng) for opener in unused), "grammar"
+        )
+
+    def run(self, sampler: "Sampler | DerivingSampler") -> str | None:
+        """Write the missing seeds, or say why not all of them could be."""
+        ledger = self._ledger
+        planned = min(
+            max(math.ceil(ledger.missing / _ROUNDS), _SEEDS_IN_A_ROUND.start), _SEEDS_IN_A_ROUND.stop
+        )
+        barren = 0
+        while (missing := ledger.missing) and not ledger.spent_budget:
+            self._round(sampler, min(planned, missing))
+            ledger.publish()
+            barren = 0 if ledger.missing < missing else barren + 1
+            if barren == _BARREN_ROUNDS_TO_GIVE_UP:
+                return sampler.shortfall or "the language is used up"
+            if missing - ledger.missing < min(planned, missing) / 2:
+                self._attempts_per_opener *= 2
+        return ledger.spent_budget if ledger.missing else None
+
+    def derive(self, request: Request) -> str | None:
+        """What the `random` method writes in place of a completed opener."""
+        if self._recipe.unit is None:
+            return self._deriver.sample()
+        text = self._deriver.derive(self._recipe.unit, size=30) + (self._recipe.stop_at or "")
+        text = self._names.rebind(text, self._asked[request][0].setup, self._rng)
+        return text if self._grammar.holds(text.encode()) else None
+
+    def _round(self, sampler: "Sampler | DerivingSampler", seeds: int) -> None:
+        ledger, recipe = self._ledger, self._recipe
+        if self._tracer:
+            self._openers.steer(list(self._tracer.source_lines()), list(self._known_parts))
+        # With nothing to choose between whole texts by, more than one for each seed would be waste.
+        per_seed = recipe.openers_per_seed if self._tracer or recipe.parts_per_seed > 1 else 1
+        scenes = self._planner.plan(self._openers.choose(seeds * per_seed), seeds)
+
+        written: dict[Scene, list[Part]] = {scene: [] for scene in scenes}
+        for sample in sampler.run(self._requests(scenes), ledger.tokens_left, ledger.seconds_left):
+            if sample.text not in self._known_parts and ledger.is_new(sample.text):
+                self._known_parts[sample.text] = None
+                scene, opener = self._asked[sample.request]
+                written[scene].append(self._part(sample.text, scene, opener))
+        self._asked.clear()
+
+        for scene, parts in written.items():
+            for draft in self._assembler.assemble(scene.setup, parts, scene.seeds):
+                ledger.save(draft)
+
+    def _requests(self, scenes: Sequence[Scene]) -> Iterator[Request]:
+        for scene in scenes:
+            check = self._catalogue.check_after(scene.setup)
+            for opener, count in Counter(scene.openers).items():
+                attempts = count * self._attempts_per_opener
+                request = Request(
+                    scene.prompt, count, opener.text, check, self._recipe.stop_at, True, attempts
+                )
+                self._asked[request] = scene, opener
+                yield request
+
+    def _part(self, text: str, scene: Scene, opener: Opener) -> Part:
+        opener.completed += 1
+        prompt = self._ledger.prompt_number(scene.prompt)
+        if prompt is None:
+            return Part(SeedPart(None, "", text))
+        return Part(SeedPart(prompt, opener.text, text.removeprefix(opener.text), opener.source), opener)
+
+    def _is_valid(self, text: str) -> bool:
+        return self._grammar.holds(text.encode()) and self._catalogue.check_after("").complete(text)
+
+    def _parts_of(self, example: str) -> list[str]:
+        if self._recipe.unit is None:
+            return [example.strip()]
+        spans = self._grammar.spans(example) or []
+        return [
+            example[s.start : s.end] + (self._recipe.stop_at or "")
+            for s in spans
+            if s.symbol == self._recipe.unit
+        ]

@@ -1,0 +1,64 @@
+"""A scene is one prompt, with the openers that are tried under it and the seeds that it is to fill."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fuzzcars.core.records.seeding import Prompt
+from fuzzcars.seeding.catalogue import Catalogue
+from fuzzcars.seeding.openers import Opener
+from fuzzcars.seeding.words import words
+
+# Reading a prompt costs as much as writing a dozen parts, so it has to serve several times as many.
+_OPENERS_IN_A_SCENE = 30
+_LONGEST_SHOWN_EXAMPLE = 400
+
+
+@dataclass(eq=False)
+class Scene:
+    setup: str
+    prompt: Prompt
+    openers: Sequence[Opener]
+    seeds: int
+
+
+class ScenePlanner:
+    def __init__(self, catalogue: Catalogue, example_parts: Sequence[str], rng: random.Random) -> None:
+        self._recipe = catalogue.recipe
+        self._rng = rng
+        self._setups = rng.sample(catalogue.setups, len(catalogue.setups))
+        self._examples = {part: words(part) for part in example_parts if len(part) <= _LONGEST_SHOWN_EXAMPLE}
+        frequency = Counter(word for found in self._examples.values() for word in found)
+        self._rarity = {word: math.log(1 + len(self._examples) / count) for word, count in frequency.items()}
+
+    def plan(self, openers: Sequence[Opener], seeds: int) -> list[Scene]:
+        """Share out the openers and the seeds. Neighbouring openers stay together."""
+        count = min(seeds, math.ceil(len(openers) / _OPENERS_IN_A_SCENE))
+        scenes = []
+        for index in range(count):
+            first, last = seeds * index // count, seeds * (index + 1) // count
+            own = openers[len(openers) * first // seeds : len(openers) * last // seeds]
+            self._setups.append(setup := self._setups.pop(0))
+            scenes.append(Scene(setup, self._prompt(setup, own), own, last - first))
+        return scenes
+
+    def _prompt(self, setup: str, openers: Sequence[Opener]) -> Prompt:
+        recipe = self._recipe
+        models = self._rng.choices(openers, k=recipe.shown_examples if self._examples else 0)
+        shown: list[str] = []
+        for opener in models:
+            shown += self._most_like(opener.text, shown)
+        if recipe.lead_in is None:
+            return Prompt(recipe.message, examples=tuple(shown))
+        return Prompt(recipe.message, lead_in=recipe.lead_in + setup + "".join(f"{part}\n" for part in shown))
+
+    def _most_like(self, opener: str, shown: Sequence[str]) -> list[str]:
+        wanted = sorted(words(opener))
+
+        def likeness(example: str) -> float:
+            shared = sum(self._rarity[word] for word in wanted if word in self._examples[example])
+            return (shared + self._rng.random()) / math.sqrt(len(example) + 50)
+
+        return sorted((example for example in self._examples if example not in shown), key=likeness)[-1:]

@@ -1,0 +1,92 @@
+"""Writing a folder of distinct, valid seeds."""
+
+import random
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from fuzzcars.core.check import Check
+from fuzzcars.core.corpus import input_name
+from fuzzcars.core.feedback import Tracer
+from fuzzcars.core.progress import SILENT, Progress
+from fuzzcars.core.records.seeding import Method, Prompt, Seeding, SeedingSettings, SeedPart
+from fuzzcars.grammar import Grammar
+from fuzzcars.sampling.api import load_model, make_sampler
+from fuzzcars.sampling.deriving import DerivingSampler
+from fuzzcars.sampling.requests import Request
+from fuzzcars.seeding.assembly import Draft, Part
+from fuzzcars.seeding.catalogue import Catalogue
+from fuzzcars.seeding.ledger import Ledger
+from fuzzcars.seeding.rounds import Rounds
+
+if TYPE_CHECKING:
+    from fuzzcars.model.model import Model
+    from fuzzcars.sampling.sampler import Sampler
+
+_SEEDS_BETWEEN_RECORDS = 25
+
+
+class Seeder:
+    def __init__(self, settings: SeedingSettings, grammar: Grammar) -> None:
+        self._settings = settings
+        self._grammar = grammar
+        self._model: Model | None = None
+
+    def write(
+        self,
+        folder: Path,
+        random_seed: int,
+        tracer: Tracer | None = None,
+        progress: Progress = SILENT,
+        method: Method | None = None,
+        steer: bool = True,
+        on_record: Callable[[Seeding], None] | None = None,
+    ) -> Seeding:
+        """Add `settings.count` new seeds to the folder, or fewer with a `shortfall`.
+
+        A tracer stands for a target: seeds then pass the format's check, and with `steer` coverage chooses
+        the openers and what is kept. `on_record` is called whenever more seeds have been saved.
+        """
+        settings, grammar = self._settings, self._grammar
+        if method:
+            settings = replace(settings, sampler=replace(settings.sampler, method=method))
+        record = Seeding(
+            settings=settings, random_seed=random_seed, grammar=grammar.name, grammar_sha256=grammar.sha256
+        )
+        if not settings.count:
+            return record
+        if settings.sampler.method != "random":
+            self._model = self._model or load_model(settings.model, settings.device, progress)
+            record.model_revision, record.device = self._model.revision, str(self._model.device)
+
+        catalogue = Catalogue.load(grammar, settings.use_examples, with_target=tracer is not None)
+        ledger = Ledger(record, folder, catalogue.recipe.suffix, progress, on_record or (lambda record: None))
+        ledger.note_cost(record.cost)
+        # A continued seeding must not draw again what it drew the first time.
+        rng = random.Random(f"{random_seed} {len(ledger.names)}")
+        sampler = make_sampler(self._model, grammar, settings.sampler, rng.getrandbits(64), ledger.note_cost)
+        if settings.prompt is not None:
+            record.shortfall = _answer(Prompt(settings.prompt), sampler, catalogue, ledger)
+        else:
+            rounds = Rounds(grammar, catalogue, ledger, rng, tracer if steer else None)
+            if isinstance(sampler, DerivingSampler):
+                sampler = DerivingSampler(rounds.derive, ledger.note_cost)
+            record.shortfall = rounds.run(sampler)
+        ledger.publish()
+        return record
+
+
+def _answer(
+    prompt: Prompt, sampler: "Sampler | DerivingSampler", catalogue: Catalogue, ledger: Ledger
+) -> str | None:
+    """Each seed is one whole answer to the user's own prompt."""
+    earlier = frozenset(ledger.names)
+    check = catalogue.check_after("") & Check(complete=lambda text: input_name(text.encode()) not in earlier)
+    request = Request(prompt, ledger.missing, check=check, distinct=True)
+    for sample in sampler.run([request], ledger.tokens_left, ledger.seconds_left):
+        ledger.save(Draft("", [Part(SeedPart(ledger.prompt_number(prompt), "", sample.text))]))
+        if ledger.missing % _SEEDS_BETWEEN_RECORDS == 0:
+            ledger.publish()
+    return sampler.shortfall
