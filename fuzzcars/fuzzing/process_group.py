@@ -18,6 +18,7 @@ class ProcessGroup:
         self._leader = subprocess.Popen(
             ["/bin/sh", "-c", "read line; kill -KILL 0"], stdin=subprocess.PIPE, process_group=0
         )
+        self._started: list[subprocess.Popen[bytes]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -25,9 +26,15 @@ class ProcessGroup:
     def __exit__(self, *_: object) -> None:
         os.killpg(self._leader.pid, signal.SIGKILL)
         self._leader.communicate()
+        for process in self._started:
+            process.wait()
 
     def start(self, command: Command, **options: Any) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=self._leader.pid, **options)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, process_group=self._leader.pid, **options
+        )
+        self._started.append(process)
+        return process
 
     def run(self, command: Command, **options: Any) -> subprocess.CompletedProcess[str]:
         return subprocess.run(

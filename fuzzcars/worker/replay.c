@@ -1,10 +1,11 @@
 /* The main program of a coverage build: replay SOCKET SECONDS MEGABYTES.
 
-   Each message on the socket is a 32-bit length and that many bytes. The first, which is empty, says that the
-   target has started. Then each input is answered by one byte (was it accepted?) and one bit for each edge.
+   Each message on the socket is a big-endian 32-bit length and that many bytes. The first, which is empty, says
+   that the target has started. Then each input is answered by one byte (was it accepted?) and a bit for each edge.
 
    Each input runs in a child of its own. Its edges, like the profile's counters, are in shared memory, so they
    count even if it crashes or hangs. */
+#include <arpa/inet.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static void run(const uint8_t *data, size_t size, double seconds, rlim_t megabyt
 }
 
 static void answer(FILE *stream, uint32_t size) {
-  fwrite(&size, sizeof size, 1, stream);
+  fwrite(&(uint32_t){htonl(size)}, sizeof size, 1, stream);
   fwrite(reply, 1, size, stream);
   fflush(stream);
 }
@@ -61,6 +62,7 @@ int main(int argc, char **argv) {
   answer(answers, 0);
 
   for (uint32_t size; fread(&size, sizeof size, 1, requests) == 1;) {
+    size = ntohl(size);
     uint8_t *data = malloc(size);
     if (fread(data, 1, size, requests) != size) return 1;
     memset(reply, 0, reply_size);

@@ -1,0 +1,85 @@
+"""fuzzcars cover"""
+
+from pathlib import Path
+
+import click
+from msgspec.structs import asdict
+
+from fuzzcars.cli.options import Duration, json_option
+from fuzzcars.cli.options.target import target_options
+from fuzzcars.cli.output import print_json, say, show_progress
+from fuzzcars.core.corpus import list_inputs
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.files import write_atomically
+from fuzzcars.core.records.coverage import Coverage
+from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.core.target import Target
+
+_FILES_SHOWN = 15
+
+
+@click.command("cover")
+@target_options()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--timeout", type=Duration(), default=FuzzSettings().timeout, help="For one input.")
+@click.option(
+    "--lcov", "lcov_file", type=click.Path(dir_okay=False, path_type=Path), help="Write an lcov file."
+)
+@click.option(
+    "--annotate",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the source as HTML, with each line marked.",
+)
+@json_option
+def command(
+    target: Target,
+    paths: tuple[Path, ...],
+    timeout: float,
+    lcov_file: Path | None,
+    annotate: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure the lines and branches that inputs cover.
+
+    Each PATH is an input, or a folder of them.
+    """
+    from fuzzcars.fuzzing.builds import prepare
+    from fuzzcars.fuzzing.coverage import Replayer, trace_files
+    from fuzzcars.report.coverage_files import lcov, write_annotated_source
+
+    inputs = list_inputs(paths)
+    if not inputs:
+        raise InputError(f"There are no inputs in {', '.join(map(str, paths))}.")
+    with show_progress() as progress:
+        build = prepare(target, progress)
+        with Replayer(build, timeout) as replayer:
+            accepted = sum(trace.accepted for _, trace in trace_files(replayer, inputs, progress))
+            coverage = replayer.coverage()
+    if lcov_file:
+        write_atomically(lcov_file, lcov(coverage).encode())
+    if annotate:
+        write_annotated_source(coverage, annotate)
+    if as_json:
+        files = [{"name": file.name, **asdict(file.totals)} for file in coverage.files]
+        about = {"target": target.name, "version": build.version, "inputs": len(inputs), "accepted": accepted}
+        print_json({**about, **asdict(coverage.totals), "files": files})
+    else:
+        say(f"{target.name}: {build.version}", "bold")
+        say(f"Inputs: {len(inputs):,}, of which the target accepts {accepted:,}")
+        _print_table(coverage)
+
+
+def _print_table(coverage: Coverage) -> None:
+    from fuzzcars.report.figures import count, percent, ratio
+
+    def cell(covered: int, total: int) -> str:
+        return f"{covered:>7,} of {total:<7,} {percent(ratio(covered, total)):>6}"
+
+    largest = sorted(coverage.files, key=lambda file: -file.totals.lines_total)[:_FILES_SHOWN]
+    rows = [(file.name, file.totals, "") for file in largest] if len(largest) > 1 else []
+    left_out = len(coverage.files) - len(largest)
+    total = f"Total, with {count(left_out, 'smaller file')}" if left_out else "Total"
+    say(f"\n{'Lines':^25}  {'Branches':^25}".rstrip())
+    for name, totals, style in [*rows, (total, coverage.totals, "bold")]:
+        lines = cell(totals.lines_covered, totals.lines_total)
+        say(f"{lines}  {cell(totals.branches_covered, totals.branches_total)}  {name}", style)
