@@ -1,0 +1,82 @@
+"""Random texts of a grammar, with no model."""
+
+import functools
+import itertools
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from random import Random
+
+from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.hints import load_hints
+from fuzzcars.grammar.names import Names
+from fuzzcars.grammar.productions import Choice, Item, Productions, Symbols, text_cost
+
+Stock = Mapping[str, Sequence[str]]
+"""Finished texts for some symbols."""
+
+_SIZE = 150
+_STEPS_PER_TOKEN = 30
+_STOCK_SHARE = 0.5
+
+
+class Deriver:
+    """A derivation has at most `size` tokens more than the shortest possible, which bounds its depth too."""
+
+    def __init__(self, grammar: Grammar, rng: Random) -> None:
+        self._grammar = grammar
+        self._rng = rng
+        self.productions = Productions(grammar, load_hints(grammar))
+
+    def derive(self, symbol: str | None = None, size: int = _SIZE, stock: Stock | None = None) -> str:
+        """A text of a rule or terminal, the start rule by default. Its names are not bound."""
+        return self.write([self.productions.choice(symbol or self._grammar.start)], size, stock)
+
+    def sample(self) -> str | None:
+        """One attempt at a whole text. Every second one takes the next of all the grammar's alternatives."""
+        text = self.write(self.productions.body(next(self._plans)))
+        text = self._names.rebind(text, "", self._rng)
+        return text if self._grammar.holds(text.encode()) else None
+
+    def write(self, items: Iterable[Item], size: int = _SIZE, stock: Stock | None = None) -> str:
+        """Expand the items from left to right. Symbols below them may take a text from the stock."""
+        random, separator = self._rng.random, self.productions.separator
+        stack = list(items)[::-1]
+        written: list[str] = []
+        gap = ""
+        spare, steps = size + 0.5, 0
+        while stack:
+            item = stack.pop()
+            if type(item) is Choice:
+                if steps and stock and item.symbol in stock and random() < _STOCK_SHARE:
+                    texts = stock[item.symbol]
+                    stack.append(text := texts[int(random() * len(texts))])
+                    spare -= text_cost(text) - 1
+                    continue
+                steps += 1
+                affordable = bisect(item.extras, spare if spare > 0.5 else 0.5)
+                if steps > _STEPS_PER_TOKEN * (size + 10):  # rules that expand without writing anything
+                    affordable = 1
+                chosen = bisect(item.odds, random() * item.odds[affordable - 1], 0, affordable - 1)
+                spare -= item.extras[chosen]
+                stack += item.bodies[chosen]
+            elif item is None:
+                gap = ""
+            else:
+                written += gap, item if type(item) is str else item.spell(self._rng)  # type: ignore[union-attr]
+                gap = separator
+        return "".join(written)
+
+    @functools.cached_property
+    def _names(self) -> Names:
+        return Names(self._grammar)
+
+    @functools.cached_property
+    def _plans(self) -> Iterator[Symbols]:
+        start = self._grammar.start
+        routes = [
+            (*before, *symbols, *after)
+            for rule, (before, after) in self.productions.surroundings(start).items()
+            for symbols in self.productions.alternatives(rule)
+        ]
+        self._rng.shuffle(routes)
+        return itertools.cycle(plan for route in routes for plan in ((start,), route))

@@ -1,0 +1,20 @@
+"""A grammar's words as a dictionary for byte-level mutators."""
+
+from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.hints import VALUE_HOLE, load_hints
+
+# libFuzzer drops longer words, and AFL++ allows twice as much.
+_MAX_WORD_BYTES = 64
+
+
+def libfuzzer_dictionary(grammar: Grammar) -> str:
+    """The text of a -dict file, which AFL++ reads too: the grammar's literals and its hinted values."""
+    literals = [terminal.literal for terminal in grammar.terminals.values() if terminal.literal]
+    values = [text for texts in load_hints(grammar).values.values() for text in texts]
+    beginnings = [VALUE_HOLE.split(value)[0] for value in values]
+    words = {word.encode() for word in literals + beginnings}
+    return "".join(f'"{_escaped(word)}"\n' for word in sorted(words) if 0 < len(word) <= _MAX_WORD_BYTES)
+
+
+def _escaped(word: bytes) -> str:
+    return "".join(chr(b) if 0x20 <= b < 0x7F and b not in b'"\\' else f"\\x{b:02x}" for b in word)

@@ -1,0 +1,164 @@
+"""Mutation that keeps an input in its grammar and its names defined."""
+
+import itertools
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from random import Random
+
+from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.grammar.edits import Editor
+from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.hints import load_hints
+from fuzzcars.grammar.memory import MAX_PARSED_LENGTH, Memory
+from fuzzcars.grammar.names import Names
+
+Units = list[str]
+
+_TRIES = 8
+_STACKING_SHARE = 0.2
+_DONORS = 256
+_UNIT_SIZE = 20
+_ROOMY_LENGTH = 600
+"""Inputs longer than this tend to lose a unit, because long ones run slowly."""
+
+
+class Mutator:
+    """An input is a list of units, such as statements. Without hints it is a single unit."""
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        rng: Random,
+        mutate_bytes: Callable[[bytes, int], bytes],
+        corpus: Iterable[bytes] = (),
+    ) -> None:
+        hints = load_hints(grammar)
+        editable = {name for name, terminal in grammar.terminals.items() if terminal.literal is None}
+        editable |= {name for name, alternatives in grammar.rules.items() if len(alternatives) > 1}
+        self._rng = rng
+        self._mutate_bytes = mutate_bytes
+        self._byte_share = hints.byte_share
+        self._unit = hints.unit
+        self._is_inert = re.compile(hints.unit.inert if hints.unit else "(?!)").match
+        self._names = Names(grammar)
+        self._deriver = Deriver(grammar, rng)
+        self._memory = Memory(grammar, (editable | hints.values.keys()) - hints.fixed, rng)
+        self._editor = Editor(grammar, self._deriver, self._memory.stock, rng)
+        weights = {self._edit_node: 24}
+        if hints.unit:
+            weights |= {self._insert_unit: 7, self._cross_over: 4, self._copy_unit: 1, self._delete_unit: 1}
+        self._moves = list(Counter(weights).elements())
+        self._donors: deque[Units] = deque(maxlen=_DONORS)
+        self._base: Units = []
+        self._last: tuple[bytes, Units] | None = None
+        for data in corpus:
+            for unit in self._read(data):
+                self._memory.parsed(unit)
+
+    def mutate(self, data: bytes, max_size: int) -> bytes:
+        self._memory.earn_parsing_time()
+        # libFuzzer hands an output straight back if it found nothing new. Building on that piles up
+        # errors and needs a new parse, so mostly return to the input that it came from.
+        if self._last is None or data != self._last[0]:
+            self._base = self._read(data)
+        elif self._rng.random() < _STACKING_SHARE and len(self._last[1]) > len(self._base):
+            self._base = self._last[1]
+        if self._rng.random() >= self._byte_share:
+            for _ in range(_TRIES):
+                units = self._rng.choice(self._moves)(self._base.copy())
+                if units and units != self._base and len(mutant := _encode("".join(units))) <= max_size:
+                    self._last = mutant, units
+                    return mutant
+        mutant = self._edit_bytes(self._base or [""], max_size)
+        self._last = mutant, []
+        return mutant
+
+    def _read(self, data: bytes) -> Units:
+        units = self._names.units(data.decode(errors="surrogateescape"))
+        if self._unit and units and len(data) <= MAX_PARSED_LENGTH:
+            self._donors.append(units)
+        return units
+
+    def _edit_node(self, units: Units) -> Units | None:
+        if not units:
+            return [self._names.rebind(self._deriver.derive(size=_UNIT_SIZE), "", self._rng)]
+        index = self._least_mutated(units)
+        piece = self._memory.parsed(units[index])
+        piece.mutations += 1
+        if piece.tree is None or not piece.sites:
+            return None
+        for _ in range(_TRIES):
+            number = self._rng.choice(self._rng.choice(piece.sites))
+            node = piece.tree.nodes[number]
+            fragment = self._editor.edit(piece.tree, number)
+            if fragment is not None and fragment != piece.tree.text_of(node):
+                unit = piece.tree.replaced(node[1], node[2], fragment, self._deriver.productions.separator)
+                changed = range(node[1], node[2] + len(unit) - len(piece.text))
+                units[index] = self._names.rebind_unit(unit, units[:index], self._rng, changed)
+                return self._trimmed(units, index)
+        return None
+
+    def _insert_unit(self, units: Units) -> Units:
+        assert self._unit
+        unit = self._deriver.derive(self._unit.rule, _UNIT_SIZE, self._memory.stock) + self._unit.end
+        return self._inserted(units, [f"\n{unit}"])
+
+    def _cross_over(self, units: Units) -> Units | None:
+        """Bring in a few units in a row from another input."""
+        if not self._donors:
+            return None
+        donor = self._rng.choice(self._donors)
+        end = self._least_mutated(donor) + 1
+        return self._inserted(units, donor[max(end - self._rng.choice((1, 1, 1, 2, 3)), 0) : end])
+
+    def _copy_unit(self, units: Units) -> Units | None:
+        return self._inserted(units, [self._rng.choice(units)]) if units else None
+
+    def _delete_unit(self, units: Units) -> Units | None:
+        if units:
+            del units[self._rng.randrange(len(units))]
+        return units
+
+    def _inserted(self, units: Units, new: Units) -> Units:
+        assert self._unit
+        # Late places are likelier, because more is defined there.
+        index = int((len(units) + 1) * self._rng.random() ** 0.3)
+        if index == len(units) > 0 and not units[-1].rstrip().endswith(self._unit.end):
+            units[-1] += self._unit.end
+        for unit in new:
+            units.insert(index, self._names.rebind_unit(unit, units[:index], self._rng))
+            index += 1
+        return self._trimmed(units, index - 1)
+
+    def _trimmed(self, units: Units, changed: int) -> Units:
+        """Drop units that cannot behave differently now, and from a long input one that defines nothing."""
+        before = list(itertools.filterfalse(self._is_inert, units[:changed]))
+        after = [] if self._is_inert(units[changed]) else units[changed + 1 :]
+        if self._rng.random() * sum(map(len, before + after)) > _ROOMY_LENGTH:
+            side = after if self._rng.random() * len(before + after) < len(after) else before
+            index = self._rng.randrange(len(side))
+            if side is after or not self._names.definitions(side[index]):
+                del side[index]
+        return [*before, units[changed], *after]
+
+    def _least_mutated(self, units: Units) -> int:
+        """The least worn of a few units. What sets an input apart is new, and its set-up is shared."""
+        random, piece = self._rng.random, self._memory.piece
+        candidates = (int(random() * len(units)), int(random() * len(units)), len(units) - 1)
+        return min(candidates, key=lambda index: piece(units[index]).mutations)
+
+    def _edit_bytes(self, units: Units, max_size: int) -> bytes:
+        """Damage one unit only, so that the others still set the scene for it."""
+        index = self._least_mutated(units)
+        before, unit, after = map(
+            _encode, ("".join(units[:index]), units[index], "".join(units[index + 1 :]))
+        )
+        room = max_size - len(before) - len(after)
+        if room < len(unit) or room <= 0:
+            before, unit, after, room = b"", (before + unit + after)[:max_size], b"", max_size
+        return before + (self._mutate_bytes(unit, room)[:room] if room else b"") + after
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")

@@ -1,0 +1,50 @@
+"""Beginnings of texts that lead a model into the parts of a grammar that a corpus lacks."""
+
+from collections.abc import Iterable
+from random import Random
+
+from fuzzcars.grammar.bnf import rules_that_derive
+from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.productions import Symbols
+from fuzzcars.grammar.tree import Tree
+
+
+def alternative_openers(
+    grammar: Grammar, rng: Random, unit: str | None = None, seen: Iterable[str] = ()
+) -> list[str]:
+    """For each alternative that no text in `seen` uses, a short start of a `unit` that commits to it.
+
+    Alternatives that begin alike can share an opener. Names are not bound: see `Names.rebind`.
+    """
+    deriver = Deriver(grammar, rng)
+    productions = deriver.productions
+    nullable = rules_that_derive(grammar.rules, set())
+
+    def shape(rule: str, symbols: Iterable[str]) -> tuple[str, ...]:
+        return rule, *(symbol for symbol in symbols if symbol not in nullable)
+
+    trees = (Tree(text, grammar.spans(text) or ()) for text in seen)
+    used = {
+        shape(rule, (child[0] for child in tree.children(number)))
+        for tree in trees
+        for number, (rule, _, _) in enumerate(tree.nodes)
+        if rule in grammar.rules
+    }
+    beginnings = dict.fromkeys(
+        before + _commitment(symbols, grammar.rules[rule])
+        for rule, (before, _) in productions.surroundings(unit or grammar.start).items()
+        for symbols in productions.alternatives(rule)
+        if shape(rule, symbols) not in used
+    )
+    openers = (deriver.write(productions.body(symbols), size=0) for symbols in beginnings)
+    return list(dict.fromkeys(filter(None, openers)))
+
+
+def _commitment(symbols: Symbols, alternatives: Iterable[Symbols]) -> Symbols:
+    """The shortest start of an alternative that no other shares, or else all of it."""
+    rivals = [other for other in alternatives if other != symbols]
+    for length in range(1, len(symbols)):
+        if all(other[:length] != symbols[:length] for other in rivals):
+            return symbols[:length]
+    return symbols

@@ -1,0 +1,170 @@
+"""A grammar and its hinted values as one table of weighted choices, ready for derivation."""
+
+import heapq
+import itertools
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from fuzzcars.core.errors import InputError
+from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.hints import VALUE_HOLE, Hints
+from fuzzcars.grammar.spelling import Speller
+
+MAX_TOKENS = 20_000
+"""An alternative whose shortest text has more tokens than this is never derived."""
+
+# Expanding a rule costs a little too, so that the cheapest alternative never leads back to its own rule.
+_STEP_COST = 0.001
+_RECURSIVE_SHARE = 0.3
+_OPTIONAL_PART_ODDS = 0.55
+_TERMINAL_VALUE_SHARE = 0.9
+_RULE_VALUE_SHARE = 0.5
+
+
+@dataclass(eq=False, slots=True)
+class Choice:
+    """The ways to write one symbol, cheapest first."""
+
+    symbol: str
+    cost: float = math.inf
+    """The tokens in its shortest text."""
+    bodies: list["Body"] = field(default_factory=list)
+    """Each in reverse, as a stack takes it."""
+    extras: list[float] = field(default_factory=list)
+    """What each body costs beyond the cheapest."""
+    odds: list[float] = field(default_factory=list)
+    """The running total of the bodies' weights."""
+
+
+Item = str | Choice | Speller | None
+"""Text, a symbol to expand, a regex to match, or None where no separator goes."""
+Body = tuple[Item, ...]
+Symbols = tuple[str, ...]
+
+
+class Productions:
+    def __init__(self, grammar: Grammar, hints: Hints) -> None:
+        self._grammar = grammar
+        self.separator = separator_of(grammar)
+        self._choices = {name: Choice(name) for name in (*grammar.rules, *grammar.terminals, *hints.values)}
+        self._items: dict[str, Body] = {name: (choice,) for name, choice in self._choices.items()}
+        for name, terminal in grammar.terminals.items():
+            if terminal.literal is not None and name not in hints.values:
+                self._items[name] = _typeset(terminal.literal)
+        self._rank({choice: self._weighted_bodies(name, hints) for name, choice in self._choices.items()})
+        if self.cost([grammar.start]) > MAX_TOKENS:
+            raise InputError(f"The grammar {grammar.name} has no text of {MAX_TOKENS:,} tokens or fewer.")
+
+    def choice(self, symbol: str) -> Choice:
+        return self._choices[symbol]
+
+    def body(self, symbols: Iterable[str]) -> Body:
+        return tuple(item for symbol in symbols for item in self._items[symbol])
+
+    def cost(self, symbols: Iterable[str]) -> float:
+        return sum(self._choices[symbol].cost for symbol in symbols)
+
+    def alternatives(self, rule: str) -> list[Symbols]:
+        """Those of the grammar's own alternatives that can be derived."""
+        return [symbols for symbols in self._grammar.rules[rule] if self.cost(symbols) <= MAX_TOKENS]
+
+    def surroundings(self, root: str) -> dict[str, tuple[Symbols, Symbols]]:
+        """For each rule below the root, the cheapest symbols before and after it that make up a root."""
+        found: dict[str, tuple[Symbols, Symbols]] = {}
+        frontier: list[tuple[float, str, Symbols, Symbols]] = [(0, root, (), ())]
+        while frontier:
+            cost, rule, before, after = heapq.heappop(frontier)
+            if rule in found:
+                continue
+            found[rule] = before, after
+            for symbols in self.alternatives(rule):
+                whole = cost + self.cost(symbols)
+                for i, symbol in enumerate(symbols):
+                    if symbol in self._grammar.rules and symbol not in found:
+                        around = before + symbols[:i], symbols[i + 1 :] + after
+                        heapq.heappush(frontier, (whole - self.cost([symbol]), symbol, *around))
+        return found
+
+    def _weighted_bodies(self, symbol: str, hints: Hints) -> list[tuple[Body, float]]:
+        own: list[tuple[Body, float]] = []
+        if terminal := self._grammar.terminals.get(symbol):
+            own = [((terminal.literal or Speller(terminal.regex),), 1)]
+        elif alternatives := self._grammar.rules.get(symbol):
+            own = list(zip(map(self.body, alternatives), _weights(symbol, alternatives), strict=True))
+        values = hints.values.get(symbol)
+        if not values:
+            return own
+        share = hints.shares.get(symbol, _TERMINAL_VALUE_SHARE if terminal else _RULE_VALUE_SHARE)
+        hinted = [(self._value_body(value), share / len(values)) for value in values]
+        return hinted + [(body, weight * (1 - share)) for body, weight in own]
+
+    def _value_body(self, value: str) -> Body:
+        """A value is written as it stands, so nothing separates its text from its holes."""
+        parts = enumerate(VALUE_HOLE.split(value))
+        items = [item for i, part in parts if part for item in (None, self._choices[part] if i % 2 else part)]
+        return tuple(items[1:])
+
+    def _rank(self, options: dict[Choice, list[tuple[Body, float]]]) -> None:
+        """Find each symbol's least cost, and sort its bodies by theirs."""
+        settled = False
+        while not settled:
+            settled = True
+            for choice, weighted in reversed(options.items()):
+                least = min((_cost(body) for body, _ in weighted), default=math.inf)
+                if least < choice.cost:
+                    choice.cost, settled = least, False
+        for choice, weighted in options.items():
+            usable = sorted((o for o in weighted if _cost(o[0]) <= MAX_TOKENS), key=lambda o: _cost(o[0]))
+            choice.bodies = [body[::-1] for body, _ in usable]
+            choice.extras = [_cost(body) - choice.cost for body, _ in usable]
+            choice.odds = list(itertools.accumulate(weight for _, weight in usable))
+
+
+def separator_of(grammar: Grammar) -> str:
+    """White space that the grammar ignores between tokens, if there is any."""
+    ignored = [re.compile(grammar.terminals[name].regex) for name in grammar.ignored]
+    return next((space for space in " \n\t" if any(i.fullmatch(space) for i in ignored)), "")
+
+
+def text_cost(text: str) -> int:
+    """About how many tokens a finished text is worth."""
+    return 1 + len(text) // 8
+
+
+def _cost(body: Body) -> float:
+    return _STEP_COST + sum(
+        item.cost if isinstance(item, Choice) else text_cost(item) if isinstance(item, str) else 1
+        for item in body
+        if item is not None
+    )
+
+
+def _typeset(literal: str) -> Body:
+    """Brackets and commas hug their neighbours, as people write them and as models expect."""
+    if literal in ("(", "["):
+        return literal, None
+    return (None, literal) if literal in (")", "]", ",", ";") else (literal,)
+
+
+def _weights(rule: str, alternatives: Sequence[Symbols]) -> list[float]:
+    """Weights that sum to 1 and undo the bias of plain BNF, where k optional parts make 2**k alternatives.
+
+    Each way to begin is equally likely, and longer forms of it less so. Recursion gets a fixed share.
+    """
+    raw = [_OPTIONAL_PART_ODDS ** min(len(symbols), 30) for symbols in alternatives]
+    beginnings = [
+        (rule in symbols, symbols[: 2 if symbols[:1] == (rule,) else 1]) for symbols in alternatives
+    ]
+    totals: dict[tuple[bool, Symbols], float] = defaultdict(float)
+    for beginning, weight in zip(beginnings, raw, strict=True):
+        totals[beginning] += weight
+    recursive = sum(is_recursive for is_recursive, _ in totals)
+    plain = len(totals) - recursive
+    share = min(_RECURSIVE_SHARE, recursive)
+    return [
+        weight / totals[beginning] * (share / recursive if beginning[0] else (1 - share) / plain)
+        for beginning, weight in zip(beginnings, raw, strict=True)
+    ]

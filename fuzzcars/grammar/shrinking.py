@@ -1,0 +1,56 @@
+"""Smaller texts of the same grammar, for minimising an input that fails."""
+
+from collections.abc import Iterator
+
+from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.productions import Symbols, separator_of
+from fuzzcars.grammar.tree import Node, Tree
+
+_Cut = tuple[int, int, list[Node]]
+"""A start and an end, and the nodes between them that stay."""
+
+# A list of n items is n nested nodes, so pairing each with all that it holds would be quadratic.
+_NESTED_PER_NODE = 8
+
+
+def smaller_texts(grammar: Grammar, data: bytes) -> Iterator[bytes]:
+    """Strictly shorter texts of the grammar, shortest first. There are none if the data does not parse."""
+    text = data.decode(errors="surrogateescape")
+    tree = Tree(text, grammar.spans(text) or ())
+    separator = separator_of(grammar)
+    cuts = [
+        (sum(stop - begin for _, begin, stop in kept) - (end - start), start, end, kept)
+        for number in range(len(tree.nodes))
+        for start, end, kept in _cuts(grammar, tree, number)
+    ]
+    seen = set()
+    for _, start, end, kept in sorted(cuts):
+        smaller = tree.replaced(start, end, separator.join(map(tree.text_of, kept)), separator)
+        variant = smaller.encode(errors="surrogateescape")
+        if len(variant) < len(data) and hash(variant) not in seen:
+            seen.add(hash(variant))
+            if grammar.spans(smaller) is not None:
+                yield variant
+
+
+def _cuts(grammar: Grammar, tree: Tree, number: int) -> Iterator[_Cut]:
+    """Replace a node by one of its kind within it, or drop children that a shorter alternative lacks."""
+    symbol, start, end = tree.nodes[number]
+    if symbol not in grammar.rules:
+        return
+    children = tree.children(number)
+    for alternative in grammar.rules[symbol]:
+        kept = _subsequence(children, alternative)
+        if kept is not None and len(kept) < len(children):
+            yield start, end, kept
+    if children and children[0][0] == symbol:
+        yield start, children[0][2], []
+    nested = tree.nested(number)
+    for inner in nested[:: len(nested) // _NESTED_PER_NODE + 1]:
+        yield start, end, [inner]
+
+
+def _subsequence(children: list[Node], symbols: Symbols) -> list[Node] | None:
+    rest = iter(children)
+    kept = [next((child for child in rest if child[0] == symbol), None) for symbol in symbols]
+    return [child for child in kept if child] if all(kept) else None
