@@ -1,14 +1,16 @@
 """The plain form to which every kind of grammar file is reduced."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import msgspec
+from fuzzcars.core.errors import InputError
 
 Rules = dict[str, tuple[tuple[str, ...], ...]]
 """From each rule to its alternatives, each a sequence of names of rules and terminals."""
 
 
-class Terminal(msgspec.Struct, frozen=True):
+@dataclass(frozen=True)
+class Terminal:
     regex: str
     """In Python's syntax."""
     literal: str | None = None
@@ -17,14 +19,31 @@ class Terminal(msgspec.Struct, frozen=True):
     priority: int = 0
 
 
-class Bnf(msgspec.Struct, frozen=True):
+class Place(NamedTuple):
+    """Where the user wrote a rule or terminal, and under what name."""
+
+    file: str
+    line: int
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.name}"
+
+    def error(self, reason: str, fix: str = "") -> InputError:
+        return InputError(f"{self} {reason}.", fix)
+
+
+@dataclass(frozen=True)
+class Bnf:
     start: str
     rules: Rules
     terminals: dict[str, Terminal]
     ignored: tuple[str, ...]
     """Terminals that may stand between any two others, and at both ends."""
-    unreachable: tuple[str, ...] = ()
+    unreachable: tuple[str, ...]
     """Rules of the file that the start rule never uses. They are not in `rules`."""
+    places: dict[str, Place]
+    """For all of the above. A symbol that Lark made up has the place of the rule that it came from."""
 
 
 class Span(NamedTuple):
@@ -35,26 +54,34 @@ class Span(NamedTuple):
     end: int
 
 
-class UnsupportedError(Exception):
-    """A rule or terminal that cannot be given its meaning. Whoever knows the file adds the line."""
+class EndlessGrammarError(InputError):
+    """The start rule can never end, so the grammar holds no text at all."""
 
-    def __init__(self, symbol: str, reason: str, fix: str = "") -> None:
-        super().__init__(symbol, reason, fix)
-        self.symbol = symbol
-        self.reason = reason
-        self.fix = fix
+    def __init__(self, places: list[Place]) -> None:
+        self.places = list(dict.fromkeys(places))
+        super().__init__(
+            f"{places[0]} can never end.",
+            f"One of these needs an alternative that stops: {', '.join(p.name for p in self.places)}.",
+        )
 
 
-def rules_that_derive(rules: Rules, allowed: set[str]) -> set[str]:
-    """The rules that can become a sequence of `allowed` symbols. With none allowed: those that can be empty."""
-    found = set(allowed)
+def reachable(rules: Rules, start: str) -> set[str]:
+    found, pending = {start}, [start]
+    while pending:
+        new = {symbol for alternative in rules.get(pending.pop(), ()) for symbol in alternative} - found
+        found |= new
+        pending += new
+    return found
+
+
+def endless_rules(rules: Rules) -> list[str]:
+    """The rules from which no finished text can be derived."""
     # Files mostly define a rule before its parts, so going backwards takes few rounds.
-    pending = list(reversed(rules))
-    while True:
-        before = len(found)
-        for name in pending:
-            if any(found.issuperset(alternative) for alternative in rules[name]):
-                found.add(name)
-        if len(found) == before:
-            return found - allowed
-        pending = [name for name in pending if name not in found]
+    endless = dict.fromkeys(reversed(rules))
+    before = None
+    while before != len(endless):
+        before = len(endless)
+        for name in list(endless):
+            if any(endless.keys().isdisjoint(alternative) for alternative in rules[name]):
+                del endless[name]
+    return list(reversed(endless))

@@ -1,6 +1,7 @@
 """The sure way from a text to its spans: Earley's algorithm, for any grammar, within a budget of steps."""
 
 import heapq
+import time
 from collections import defaultdict
 
 from fuzzcars.grammar.bnf import Bnf, Span
@@ -14,12 +15,9 @@ _Cause = tuple[int, _Item, _Item | Span | None] | None
 """Where an item was one step before, as what, and the rule or terminal that it then passed, if any."""
 
 
-class TooSlowError(Exception):
-    """The budget is spent, and nothing is known about the text."""
-
-
-def parse(bnf: Bnf, scanner: Scanner, text: str) -> list[Span] | None:
-    return _Chart(bnf, scanner, text).parse()
+def parse(bnf: Bnf, scanner: Scanner, text: str, deadline: float) -> list[Span] | None:
+    """Raises TimeoutError once the steps are spent, or `time.monotonic()` has passed the deadline."""
+    return _Chart(bnf, scanner, text).parse(deadline)
 
 
 class _Chart:
@@ -33,8 +31,10 @@ class _Chart:
         self._waiting: dict[int, dict[str, list[_Item]]] = {}
         self._positions = [0]
 
-    def parse(self) -> list[Span] | None:
+    def parse(self, deadline: float) -> list[Span] | None:
         while self._positions:
+            if time.monotonic() > deadline:
+                raise TimeoutError
             position = heapq.heappop(self._positions)
             self._close(position)
             if position < len(self._text):
@@ -45,7 +45,7 @@ class _Chart:
     def _add(self, position: int, item: _Item, cause: _Cause) -> bool:
         self._steps += 1
         if self._steps > MAX_STEPS:
-            raise TooSlowError
+            raise TimeoutError
         if position not in self._items:
             self._items[position] = {}
             heapq.heappush(self._positions, position)

@@ -1,64 +1,67 @@
 """One grammar, for every use: token masks, parsing and derivation."""
 
+import dataclasses
 import functools
 import hashlib
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzcars.core.check import Check
-from fuzzcars.core.errors import unknown_name
-from fuzzcars.core.files import BUNDLED, read_text
+from fuzzcars.core.errors import InputError, unknown_name
+from fuzzcars.core.files import BUNDLED
 from fuzzcars.core.formats import format_names
 from fuzzcars.grammar import earley
 from fuzzcars.grammar.bnf import Bnf, Rules, Span, Terminal
-from fuzzcars.grammar.cache import cached
 from fuzzcars.grammar.checks import format_check
-from fuzzcars.grammar.lalr import LalrParser, Table, build_table
-from fuzzcars.grammar.lark_reader import read_lark
+from fuzzcars.grammar.gbnf import gbnf_to_lark
+from fuzzcars.grammar.json_schema import read_schema
+from fuzzcars.grammar.lalr import LalrParser
+from fuzzcars.grammar.lark_reader import LarkReader
+from fuzzcars.grammar.limits import read_grammar_file
 from fuzzcars.grammar.mask_grammar import mask_grammar
 from fuzzcars.grammar.scanner import Scanner
 
 if TYPE_CHECKING:
     from fuzzcars.grammar.masks import Matcher
 
+SECONDS_TO_PARSE = 1.0
+SECONDS_TO_MATCH = 20.0
+_BYTES_PER_STEP = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    name: str
-    source: str
-    path: Path | None
     sha256: str
+    """Of its text, and of the files that it imports."""
     lark_text: str = field(repr=False)
     llguidance: str = field(repr=False)
     bnf: Bnf = field(repr=False)
+    name: str = "grammar"
+    source: str = ""
+    """What to pass to `load` in another process."""
+    path: Path | None = None
     check: Check = field(default_factory=Check, repr=False)
+    is_schema: bool = False
+    """A JSON Schema's rules are those of all JSON. Only its masks, and so `holds`, know the rest."""
 
     @staticmethod
     def load(name_or_path: str | Path) -> "Grammar":
-        bundled = name_or_path in format_names()
-        path = BUNDLED / "grammars" / f"{name_or_path}.lark" if bundled else Path(name_or_path).resolve()
+        """A bundled grammar, or a file: GBNF if it ends in .gbnf, JSON Schema if in .json, and else Lark."""
+        if name_or_path in format_names():
+            name = str(name_or_path)
+            grammar = _read(BUNDLED / "grammars" / f"{name}.lark")
+            return dataclasses.replace(grammar, source=name, check=format_check(name))
+        path = Path(name_or_path)
         if not path.exists():
-            raise unknown_name("grammar", str(name_or_path), format_names(), "or give a file")
-        text = read_text(path)
-        bnf = cached(Bnf, text, lambda: read_lark(text, path))
-        return Grammar(
-            path.stem,
-            path.stem if bundled else str(path),
-            path,
-            hashlib.sha256(text.encode()).hexdigest(),
-            text,
-            cached(str, bnf, lambda: mask_grammar(bnf)),
-            bnf,
-            format_check(path.stem) if bundled else Check(),
-        )
+            raise unknown_name("grammar", str(path), format_names(), "or give a .lark, .gbnf or .json file")
+        return _read(path.absolute())
 
     @staticmethod
     def from_lark(text: str) -> "Grammar":
-        bnf = read_lark(text, None)
-        return Grammar(
-            "grammar", "", None, hashlib.sha256(text.encode()).hexdigest(), text, mask_grammar(bnf), bnf
-        )
+        bnf = LarkReader(text, None).read()
+        return Grammar(hashlib.sha256(text.encode()).hexdigest(), text, mask_grammar(bnf), bnf)
 
     @property
     def start(self) -> str:
@@ -77,22 +80,56 @@ class Grammar:
         return self.bnf.ignored
 
     def holds(self, data: bytes) -> bool:
-        """Could the sampler write this?"""
-        return self._matches(data) and self.check.complete(data.decode())
+        """Could the sampler write this? Raises InputError if the grammar is too ambiguous to tell."""
+        try:
+            return self.matches(data) and self.check.complete(data.decode())
+        except TimeoutError:
+            raise InputError(
+                f"The grammar {self.name} is too ambiguous to match a text of {len(data):,} bytes.",
+                "Write its lists with * or +, and its operators in levels.",
+            ) from None
 
     def spans(self, text: str) -> list[Span] | None:
         """Every rule and terminal of one parse, each after its parts. None if none is found in good time."""
-        spans = self._lalr.parse(text)
-        if spans is None and self._matches(text.encode(errors="surrogatepass")):
-            try:
-                return earley.parse(self.bnf, self._scanner, text)
-            except earley.TooSlowError:
-                return None
+        try:
+            spans = self.quick_parse(text)
+            # Most texts that get this far are wrong, which the matcher sees much sooner than Earley.
+            if spans is None and self.matches(text.encode(errors="surrogatepass"), SECONDS_TO_PARSE):
+                return self.sure_parse(text)
+        except TimeoutError:
+            return None
         return spans
 
-    def _matches(self, data: bytes) -> bool:
-        matcher = self._root.copy()
-        return b"\xff" not in data and matcher.advance(data) and matcher.is_complete
+    def quick_parse(self, text: str) -> list[Span] | None:
+        """By LALR, which may miss a parse. Raises TimeoutError."""
+        return self._lalr.parse(text, time.monotonic() + SECONDS_TO_PARSE)
+
+    def sure_parse(self, text: str) -> list[Span] | None:
+        """By Earley. Raises TimeoutError."""
+        return earley.parse(self.bnf, self._scanner, text, time.monotonic() + SECONDS_TO_PARSE)
+
+    def matches(self, data: bytes, seconds: float = SECONDS_TO_MATCH) -> bool:
+        """Do the token masks allow this text? Raises TimeoutError."""
+        from fuzzcars.grammar.masks import ParserLimitError
+
+        if b"\xff" in data:  # not UTF-8, and to the matcher the mark of a special token
+            return False
+        matcher = self.matcher()
+        deadline = time.monotonic() + seconds
+        try:
+            for at in range(0, len(data), _BYTES_PER_STEP):
+                if not matcher.advance(data[at : at + _BYTES_PER_STEP]):
+                    return False
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+        except ParserLimitError:
+            del vars(self)["_root"]  # its copies share a lexer, which may be what gave up
+            raise TimeoutError from None
+        return matcher.is_complete
+
+    def matcher(self) -> "Matcher":
+        """At the start of a text, with bytes for tokens."""
+        return self._root.copy()
 
     @functools.cached_property
     def _root(self) -> "Matcher":
@@ -106,4 +143,26 @@ class Grammar:
 
     @functools.cached_property
     def _lalr(self) -> LalrParser:
-        return LalrParser(cached(Table, self.bnf, lambda: build_table(self.bnf)), self._scanner)
+        return LalrParser(self.bnf, self._scanner)
+
+
+def _read(path: Path) -> Grammar:
+    text = read_grammar_file(path)
+    kind = path.suffix.lower()
+    lark_text, places, masks = text, None, None
+    if kind == ".gbnf":
+        lark_text, places = gbnf_to_lark(text, path.name)
+    elif kind == ".json":
+        lark_text, masks = read_schema(text, path.name)
+    reader = LarkReader(lark_text, path, places)
+    bnf = reader.read()
+    return Grammar(
+        hashlib.sha256("".join([text, *reader.imported]).encode()).hexdigest(),
+        lark_text,
+        masks or mask_grammar(bnf, scannerless=kind == ".gbnf"),
+        bnf,
+        name=path.stem,
+        source=str(path),
+        path=path,
+        is_schema=kind == ".json",
+    )

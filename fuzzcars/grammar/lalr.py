@@ -3,21 +3,28 @@
 Conflicts in the table are settled by guessing. A parse that is found is right, but one may be missed.
 """
 
+import hashlib
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
 from lark.common import ParserConf
 from lark.grammar import NonTerminal, Rule, RuleOptions
 from lark.grammar import Terminal as LarkTerminal
 from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
-from msgspec import Struct
 
+from fuzzcars.core.files import cache_folder, write_atomically
 from fuzzcars.grammar.bnf import Bnf, Span
 from fuzzcars.grammar.scanner import Candidates, Scanner
 
 _END = "$END"
 # A guess in a cyclic grammar can reduce for ever.
 _MAX_SPANS_PER_CHARACTER = 100
+_ALTERNATIVES_WORTH_CACHING = 500
 
 
-class Table(Struct, frozen=True):
+class _Table(msgspec.Struct, frozen=True):
     actions: list[dict[str, int]]
     """For each state and symbol: the next state, or ~n to reduce by `reductions[n]`."""
     reductions: list[tuple[str, int]]
@@ -26,7 +33,21 @@ class Table(Struct, frozen=True):
     last_state: int
 
 
-def build_table(bnf: Bnf) -> Table:
+def _load_table(bnf: Bnf) -> _Table:
+    """A large table takes a second to build, which every fuzzing worker would pay again."""
+    if sum(map(len, bnf.rules.values())) < _ALTERNATIVES_WORTH_CACHING:
+        return _build_table(bnf)
+    key = hashlib.sha256(Path(__file__).read_bytes() + msgspec.msgpack.encode((bnf.start, bnf.rules)))
+    name = Path("parsers", key.hexdigest())
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode((cache_folder() / name).read_bytes(), type=_Table)
+    table = _build_table(bnf)
+    with suppress(OSError):  # a cache that is full or read-only costs only time
+        write_atomically(cache_folder() / name, msgspec.msgpack.encode(table))
+    return table
+
+
+def _build_table(bnf: Bnf) -> _Table:
     rules: list[Rule] = []
     for name, alternatives in bnf.rules.items():
         for alternative in alternatives:
@@ -37,7 +58,7 @@ def build_table(bnf: Bnf) -> Table:
     analyzer.compute_lalr()
     table = analyzer.parse_table
     numbers = {rule: number for number, rule in enumerate(rules)}
-    return Table(
+    return _Table(
         [
             {str(symbol): to if kind is Shift else ~numbers[to] for symbol, (kind, to) in row.items()}
             for _, row in sorted(table.states.items())
@@ -49,19 +70,24 @@ def build_table(bnf: Bnf) -> Table:
 
 
 class LalrParser:
-    def __init__(self, table: Table, scanner: Scanner) -> None:
-        self._table = table
+    def __init__(self, bnf: Bnf, scanner: Scanner) -> None:
+        self._table = _load_table(bnf)
         self._scanner = scanner
-        self._candidates: list[dict[str, Candidates]] = [{} for _ in table.actions]
+        self._candidates: list[dict[str, Candidates]] = [{} for _ in self._table.actions]
 
-    def parse(self, text: str) -> list[Span] | None:
+    def parse(self, text: str, deadline: float) -> list[Span] | None:
+        """Raises TimeoutError once `time.monotonic()` has passed the deadline."""
         actions, reductions = self._table.actions, self._table.reductions
         states, starts = [self._table.first_state], [0]
         spans: list[Span] = []
         max_spans = _MAX_SPANS_PER_CHARACTER * (len(text) + 1)
         done = 0
         while token := self._next_token(text, done, states[-1]):
+            if time.monotonic() > deadline:
+                raise TimeoutError
             terminal, start, _ = token
+            if terminal not in actions[states[-1]]:
+                return None
             while (action := actions[states[-1]].get(terminal)) is not None and action < 0:
                 rule, length = reductions[~action]
                 if length == 0:
@@ -76,7 +102,7 @@ class LalrParser:
                 if len(spans) > max_spans:
                     return None
             if action is None:
-                return None
+                continue  # LALR merges states, so it expected too much. The reductions have narrowed that.
             states.append(action)
             starts.append(start)
             spans.append(token)

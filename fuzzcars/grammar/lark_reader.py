@@ -1,22 +1,141 @@
-"""Reading a grammar in Lark's syntax, with Lark's own loader."""
+"""Reading a grammar in Lark's syntax. Lark's own loader resolves imports, templates, %extend and repeats."""
 
+import re
 from pathlib import Path
+from typing import Any
 
-from lark.load_grammar import load_grammar
+from lark.exceptions import LarkError
+from lark.load_grammar import load_grammar, stdlib_loader
 
-from fuzzcars.grammar.bnf import Bnf, Terminal
-from fuzzcars.grammar.patterns import as_literal, parse
+from fuzzcars.core.errors import InputError
+from fuzzcars.grammar.bnf import Bnf, EndlessGrammarError, Place, Rules, Terminal, endless_rules, reachable
+from fuzzcars.grammar.limits import MAX_NESTING, check_size, read_grammar_file
+from fuzzcars.grammar.patterns import PatternError, as_literal, nesting, parse, width
+
+_DEFINITION = re.compile(r"[ \t]*(?:%override[ \t]+)?[?!]*(\w+)(?:\{[^}]*\})?(?:\.-?\d+)?[ \t]*:")
+_DIRECTIVE = re.compile(r"[ \t]*%(import|declare|ignore)\b(.*)")
+# The names that Lark makes up: __rule_star_3, module__rule and template{ARGUMENT}.
+_MADE_UP = re.compile(r"^__(?=.*_(?:star|plus|repeat)_)|_(?:star|plus|repeat_a\d+_b\d+(?:_opt)?)_\d+$|\{.*\}")
+# Where Lark's messages name a symbol, the one with a line first.
+_CULPRITS = (r"\(in \w+ (\w+)\)", r" in (\w+)\)", r"<(\w+) :", r"'(\w+)'", r"[(:] ?(\w+)\)?$")
 
 
-def read_lark(text: str, path: Path | None) -> Bnf:
-    loaded, _ = load_grammar(text, str(path or "<string>"), [], False)
-    terminal_list, rule_list, ignored = loaded.compile(["start"], set())
-    rules: dict[str, tuple[tuple[str, ...], ...]] = {}
-    for rule in rule_list:
-        name = str(rule.origin.name)
-        rules[name] = (*rules.get(name, ()), tuple(str(symbol.name) for symbol in rule.expansion))
-    terminals = {}
-    for terminal in terminal_list:
-        regex = terminal.pattern.to_regexp()
-        terminals[str(terminal.name)] = Terminal(regex, *as_literal(parse(regex)), terminal.priority)
-    return Bnf("start", rules, terminals, tuple(map(str, ignored)))
+class LarkReader:
+    def __init__(self, text: str, path: Path | None, places: dict[str, Place] | None = None) -> None:
+        """`places` are for a text that was translated from another syntax."""
+        self.imported: list[str] = []
+        """The texts of the user's files that it imports, once it is read."""
+        self._text = text
+        self._path = path
+        self._file = path.name if path else "the grammar"
+        self._places = places or _find_places(text, self._file)
+
+    def read(self) -> Bnf:
+        try:
+            loaded, _ = load_grammar(self._text, str(self._path or "grammar"), [self._import], False)
+            check_size(loaded, self._place_of)
+            return self._compile(loaded)
+        except RecursionError:
+            raise InputError(f"{self._file} nests too deeply, or its imports form a circle.") from None
+        except (LarkError, ValueError, AssertionError, re.error) as error:  # Lark asserts on some bad input
+            raise self._explain(error) from None
+
+    def _import(self, folder: object, file: str) -> tuple[object, str]:
+        """Lark's own library first. The user's files are read as the grammar itself is."""
+        if not isinstance(folder, str):
+            try:
+                return stdlib_loader(folder, file)  # type: ignore[arg-type]
+            except OSError:
+                folder = str(self._path.parent) if self._path else ""
+        path = Path(folder, file)
+        if not path.exists():
+            raise InputError(f"{self._file} imports from {path}, which does not exist.")
+        self.imported.append(text := read_grammar_file(path))
+        self._places = _find_places(text, path.name) | self._places
+        return str(path), text
+
+    def _compile(self, loaded: Any) -> Bnf:
+        written = [str(name) for name, parameters, _, _ in loaded.rule_defs if not parameters]
+        if not written:
+            raise InputError(f"{self._file} has no rule.", 'Add one, such as: start: "a"+')
+        own = [name for name in written if self._place_of(name).file == self._file and "__" not in name]
+        start = "start" if "start" in written else self._first_rule(own or written)
+        definitions, compiled, ignored = loaded.compile(written, set())
+        alternatives: dict[str, list[tuple[str, ...]]] = {}
+        for rule in compiled:
+            symbols = tuple(str(symbol.name) for symbol in rule.expansion)
+            alternatives.setdefault(str(rule.origin.name), []).append(symbols)
+        everything: Rules = {name: tuple(each) for name, each in alternatives.items()}
+        used = reachable(everything, start) | set(ignored)
+        rules = {name: each for name, each in everything.items() if name in used}
+        places = self._locate(rules, [*written, *ignored])
+        for name in sorted(used - rules.keys() - {definition.name for definition in definitions}):
+            raise places[name].error(
+                "is only declared, for an indenter or another lexer in Python to supply",
+                "Define it by a string or a regular expression.",
+            )
+        if start in (endless := endless_rules(rules)):
+            raise EndlessGrammarError([places[name] for name in (start, *endless)])
+        terminals = {str(d.name): _terminal(d, places[d.name]) for d in definitions if d.name in used}
+        unreachable = tuple(name for name in own if name not in used)
+        return Bnf(start, rules, terminals, tuple(map(str, ignored)), unreachable, places)
+
+    def _first_rule(self, names: list[str]) -> str:
+        defined = [match[1] for line in self._text.split("\n") if (match := _DEFINITION.match(line))]
+        return next((name for name in defined if name in names), names[0])
+
+    def _locate(self, rules: Rules, others: list[str]) -> dict[str, Place]:
+        places = {str(name): self._place_of(name) for name in (*rules, *others)}
+        for rule, alternatives in rules.items():
+            for symbol in {symbol for alternative in alternatives for symbol in alternative} - places.keys():
+                places[symbol] = self._place_of(symbol, otherwise=places[rule])
+        return places
+
+    def _place_of(self, symbol: str, otherwise: Place | None = None) -> Place:
+        name = _MADE_UP.sub("", symbol)
+        found = self._places.get(name) or self._places.get(name.rpartition("__")[2])
+        return found or otherwise or Place(self._file, 1, name)
+
+    def _explain(self, error: Exception) -> InputError:
+        message = str(error).strip() or "Lark cannot load it."
+        if isinstance(error, ValueError):  # its message is the regex that Lark could not measure
+            message = f"The regular expression /{message}/ is wrong."
+        for culprit in () if " line " in message else _CULPRITS:
+            if (found := re.search(culprit, message)) and found[1] in self._places:
+                place = self._places[found[1]]
+                return InputError(f"{place.file}, line {place.line}: {message}")
+        return InputError(f"{self._file}: {message}")
+
+
+def _find_places(text: str, file: str) -> dict[str, Place]:
+    defined: dict[str, Place] = {}
+    mentioned: dict[str, Place] = {}
+    ignores = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if definition := _DEFINITION.match(line):
+            defined[definition[1]] = Place(file, number, definition[1])
+        elif directive := _DIRECTIVE.match(line):
+            for name in re.findall(r"\w+", directive[2]):
+                mentioned.setdefault(name, Place(file, number, name))
+            if directive[1] == "ignore":
+                mentioned[f"__IGNORE_{ignores}"] = Place(file, number, "%ignore")
+                ignores += 1
+    return mentioned | defined
+
+
+def _terminal(definition: Any, place: Place) -> Terminal:
+    regex = definition.pattern.to_regexp()
+    try:
+        re.compile(regex)
+        pattern = parse(regex)
+    except (re.error, OverflowError) as error:
+        raise place.error(f"has a wrong regular expression: {error}") from None
+    except PatternError as error:
+        raise error.at(place) from None
+    if nesting(pattern) > MAX_NESTING:
+        raise place.error(f"nests more than {MAX_NESTING} deep", "Make it a rule.")
+    if width(pattern)[0] == 0:
+        raise place.error(
+            "has a terminal that matches the empty text", "Write X+ for X*, and make its use optional."
+        )
+    return Terminal(regex, *as_literal(pattern), definition.priority)

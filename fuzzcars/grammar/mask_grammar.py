@@ -12,7 +12,7 @@ The rules are rewritten on the way, since the two dialects read the same text di
 
 from collections import defaultdict
 
-from fuzzcars.grammar.bnf import Bnf, UnsupportedError
+from fuzzcars.grammar.bnf import Bnf
 from fuzzcars.grammar.lexemes import lexeme
 from fuzzcars.grammar.patterns import Chars, Look, Pattern, PatternError, first_chars, parse, split_boundary
 
@@ -48,8 +48,8 @@ class _Writer:
         start = self._bnf.start
         self._find_exits(start)
         if not self._exits[start, _FREE]:
-            raise UnsupportedError(
-                start, "can never end", "Give its recursive rules an alternative that stops."
+            raise self._bnf.places[start].error(
+                "holds no text, since its words may not touch", "Add white space to its rules, or %ignore it."
             )
         wholes = " | ".join(self._use(start, _FREE, after) for after in self._exits[start, _FREE])
         lines = [HEADER, f"start: {'gap? ' * bool(self._bnf.ignored)}({wholes})"]
@@ -136,9 +136,7 @@ class _Writer:
                 pattern = split_boundary(parse(self._bnf.terminals[terminal].regex))[0]
                 self._spellings[terminal, barred] = self._spell_pattern(pattern, barred)
             except PatternError as error:
-                raise UnsupportedError(
-                    terminal, f"uses {error}, which token masks cannot follow", "Write it without."
-                ) from None
+                raise error.at(self._bnf.places[terminal]) from None
         return self._spellings[terminal, barred]
 
     def _spell_pattern(self, pattern: Pattern, barred: Chars) -> str | None:
@@ -153,5 +151,5 @@ class _Writer:
     def _spell_ignored(self, terminal: str) -> str:
         spelling = self._spell(terminal, _FREE)
         if not spelling or split_boundary(parse(self._bnf.terminals[terminal].regex))[1]:
-            raise UnsupportedError(terminal, "is ignored but ends in a lookahead", "Write it without.")
+            raise PatternError("a lookahead at the end of ignored text").at(self._bnf.places[terminal])
         return spelling

@@ -12,11 +12,17 @@ from dataclasses import dataclass
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
+from fuzzcars.core.errors import InputError
+from fuzzcars.grammar.bnf import Place
+
 _UNBOUNDED = 1 << 32
 
 
 class PatternError(Exception):
     """Says what a regular expression uses that token masks cannot follow."""
+
+    def at(self, place: Place) -> InputError:
+        return place.error(f"uses {self}, which token masks cannot follow", "Write the terminal without it.")
 
 
 @dataclass(frozen=True)
@@ -111,6 +117,11 @@ def width(pattern: Pattern) -> tuple[int, int]:
                 least += low * part.least
                 most += high * (_UNBOUNDED if part.most is None else part.most)
     return least, most
+
+
+def nesting(pattern: Pattern) -> int:
+    inner = (child for part in pattern if not isinstance(part, Chars) for child in children(part))
+    return 1 + max(map(nesting, inner), default=0)
 
 
 def children(part: Choice | Repeat | Look) -> tuple[Pattern, ...]:

@@ -1,12 +1,18 @@
 """Which terminals are worth trying at a character."""
 
+import functools
 import re
 from collections.abc import Callable, Container
 
-from fuzzcars.grammar.bnf import Bnf
-from fuzzcars.grammar.patterns import first_chars, parse
+import regex
 
-Candidates = list[tuple[str, Callable[[str, int], re.Match[str] | None]]]
+from fuzzcars.grammar.bnf import Bnf
+from fuzzcars.grammar.patterns import Chars, Repeat, all_parts, first_chars, parse
+
+_Match = Callable[[str, int], "re.Match[str] | regex.Match[str] | None"]
+Candidates = list[tuple[str, _Match]]
+
+_SECONDS_PER_MATCH = 0.2
 
 
 class Scanner:
@@ -22,9 +28,18 @@ class Scanner:
         """The expected terminals that can start with the character, and then the ignored ones that can."""
         if character not in self._starting_with:
             self._starting_with[character] = [
-                (name, re.compile(self._terminals[name].regex).match)
+                (name, _compile(self._terminals[name].regex))
                 for name, first in self._first_chars.items()
                 if character in first
             ]
         found = self._starting_with[character]
         return [c for c in found if c[0] in expected] + [c for c in found if c[0] in self._ignored]
+
+
+@functools.cache
+def _compile(source: str) -> _Match:
+    """`re` is the faster, but cannot be stopped. So it gets only what it matches without much backtracking."""
+    repeats = [part for part in all_parts(parse(source)) if isinstance(part, Repeat)]
+    if len(repeats) <= 1 and all(isinstance(part, Chars) for repeat in repeats for part in repeat.body):
+        return re.compile(source).match
+    return functools.partial(regex.compile(source).match, timeout=_SECONDS_PER_MATCH)
