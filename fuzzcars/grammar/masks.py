@@ -23,6 +23,8 @@ _LIMITS = llguidance.LLParserLimits(
     max_lexer_states=1_000_000,
     verbose_errors=False,
 )
+_DEAD_END = "NoExtensionBias"
+"""The one error that is no limit: no token can follow. The mask that comes with it is right."""
 
 
 class ParserLimitError(BrokenRunError):
@@ -119,7 +121,9 @@ class Matcher:
     def _ask(self, question: Callable[[llguidance.LLMatcher], T]) -> T:
         """llguidance raises nothing at a limit: it answers as if the text had to end."""
         answer = question(self._matcher)
-        if self._matcher.is_error():
+        if self._matcher.get_error().startswith(_DEAD_END):
+            self._start_from_root(self._tokens)
+        elif self._matcher.is_error():
             # Other texts may have filled the shared lexer, so try once more with an empty one.
             self._root.renew(spent=self._copied_from)
             self._start_from_root(self._tokens)

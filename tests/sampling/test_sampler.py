@@ -1,0 +1,148 @@
+"""Endings, budgets and costs, the trie, and drawing single tokens."""
+
+import itertools
+import math
+import tracemalloc
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fuzzcars import FuzzcarsError, Grammar, Prompt, sample
+from fuzzcars.core.records.seeding import METHODS
+from fuzzcars.grammar.masks import Matcher
+from fuzzcars.sampling import rejection
+from fuzzcars.sampling.requests import Request
+from fuzzcars.sampling.smc import awrs
+from fuzzcars.sampling.step import make_steps
+from fuzzcars.sampling.trie import Trie
+from tests.sampling.languages import MIXED_LENGTHS, TableModel, table_language
+
+MODEL = TableModel()
+SMALL = table_language().grammar
+WITH_A_MODEL = [method for method in METHODS if method != "random"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_gives_valid_texts_that_pass_the_users_check(method):
+    samples = sample(MODEL, SMALL, count=30, method=method, check=lambda text: "c" not in text, seed=0)
+    assert len(samples) == samples.cost.accepted == 30 <= samples.cost.attempts
+    assert {drawn.text for drawn in samples} <= {text for text in MIXED_LENGTHS if "c" not in text}
+    assert samples.shortfall is None
+
+
+@pytest.mark.parametrize("method", WITH_A_MODEL)
+def test_tokens_count_what_the_model_was_asked_for(method):
+    asked = []
+
+    class Counting(TableModel):
+        def logits(self, rows):
+            asked.append(len(rows))
+            return super().logits(rows)
+
+    samples = sample(Counting(), SMALL, count=20, method=method, rows=16, opener="ab", seed=0)
+    assert samples.cost.tokens == sum(asked)
+    assert max(asked) <= 16
+    assert all(drawn.text.startswith("ab") for drawn in samples)
+
+
+@pytest.mark.parametrize("method", WITH_A_MODEL)
+def test_a_spent_budget_keeps_what_was_made_and_says_why(method):
+    endless = Grammar.from_lark("start: /[abc]+/")
+    samples = sample(MODEL, endless, count=10_000, method=method, token_budget=500, seed=0)
+    assert 0 < len(samples) < 10_000
+    assert samples.shortfall == "the budget of 500 tokens is spent"
+
+
+def test_a_time_budget_ends_sampling():
+    sampler = table_language().sampler("rs")
+    assert list(sampler.run([Request(Prompt(""), 10**9)], seconds=0.2))
+    assert sampler.shortfall == "the budget of 0.2 s is spent"
+
+
+def test_distinct_sampling_finds_the_whole_language_and_stops():
+    samples = sample(MODEL, SMALL, count=100, distinct=True, temperature=1, seed=0)
+    assert sorted(drawn.text for drawn in samples) == sorted(MIXED_LENGTHS)
+    assert samples.shortfall == "the language is used up"
+
+
+@pytest.mark.parametrize("method", WITH_A_MODEL)
+def test_a_dead_end_is_a_rejection(method):
+    no_token_for_x = Grammar.from_lark('start: "ax" | "b"')
+    assert {drawn.text for drawn in sample(MODEL, no_token_for_x, count=20, method=method, seed=0)} == {"b"}
+
+
+def test_a_language_that_does_not_fit_the_cap_is_proven_empty():
+    samples = sample(MODEL, Grammar.from_lark('start: "cccccc"'), max_tokens=3)
+    assert samples.shortfall == "no valid text fits in --max-tokens"
+
+
+def test_an_impossible_opener_is_named():
+    assert sample(MODEL, SMALL, opener="cc").shortfall == "no valid text starts with 'cc'"
+
+
+def test_a_text_whose_probability_underflows_is_still_found():
+    text = "c" * 60
+    samples = sample(MODEL, Grammar.from_lark(f'start: "{text}"'), temperature=0.05, max_tokens=70, seed=0)
+    assert samples[0].text == text
+    assert math.exp(samples[0].logprob) == 0
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"method": "beam"}, {"temperature": 0}, {"temperature": math.nan}, {"rows": 0}, {"max_tokens": 500}],
+)
+def test_wrong_arguments_are_refused(wrong):
+    with pytest.raises(FuzzcarsError):
+        sample(MODEL, SMALL, **{"max_tokens": 10, **wrong})
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 1000), st.sampled_from(["rsft", "ars", "cars"]), st.sampled_from([1, 7, 64]))
+def test_root_mass_never_rises_and_never_falls_below_the_valid_mass(table, method, rows):
+    language = table_language(table)
+    masses = [0.0]
+    update = Trie.update
+
+    def recording(trie, path):
+        update(trie, path)
+        masses.append(trie.root.log_mass)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Trie, "update", recording)
+        language.draw(method, 40, rows=rows)
+    assert all(later <= earlier for earlier, later in itertools.pairwise(masses))
+    assert math.log(sum(language.masses.values())) - 1e-4 <= masses[-1] < 0
+
+
+def test_the_trie_stops_at_its_limit(monkeypatch):
+    sizes = []
+    add = Trie.add
+    monkeypatch.setattr(Trie, "add", lambda trie, *child: (sizes.append(trie.size), add(trie, *child))[1])
+    monkeypatch.setitem(rejection.LEARNING, "cars", rejection.Learning(masks=True, max_nodes=50))
+    sample(MODEL, Grammar.from_lark("start: /[abc]+/"), count=500, seed=0)
+    assert max(sizes) == 49
+
+
+def test_a_node_takes_under_400_bytes():
+    tracemalloc.start()
+    trie = Trie(10_000)
+    node = trie.root
+    for token in range(1000, 3000):
+        node = trie.add(node, token, -token / 7)
+        node.log_unvisited, node.log_mass = -token / 9, -token / 11
+    used, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert used / trie.size < 400
+
+
+@settings(max_examples=8)
+@given(st.lists(st.floats(-2, 2), min_size=6, max_size=6), st.sampled_from(['"a"', '"c" | "b"', "/[abc]+/"]))
+def test_awrs_weights_average_to_the_allowed_mass(logits, start):
+    matcher = Matcher(Grammar.from_lark(f"start: {start}").llguidance, MODEL.vocabulary)
+    steps = make_steps(torch.tensor([logits] * 1500), 1.0, np.random.default_rng(0))
+    weights = np.exp([awrs(step, matcher).log_weight for step in steps])
+    allowed = torch.softmax(torch.tensor(logits), 0).numpy()[matcher.mask()].sum()
+    assert weights.mean() == pytest.approx(allowed, abs=4.5 * weights.std() / math.sqrt(len(steps)) + 2e-3)
