@@ -13,6 +13,8 @@ from fuzzcars.grammar.grammar import Grammar
 
 VALUE_HOLE = re.compile(r"\{([A-Za-z_]\w*)\}")
 PLACE_HOLE = re.compile(r"(?<!\\[pPN])\{(?:([a-z]+) )?([a-z_]+)\}")
+# What a space in a place stands for: any white space, or none except in the middle of a word.
+_SPACE = r"\s*+(?!\B(?<=\w))"
 VERBS = ("new", "local", "same", "unique", "open", "close")
 
 
@@ -50,7 +52,7 @@ class NameHints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return f"(?P<{verb or 'use'}_{name}>{self.pattern})"
 
         def expand(place: str) -> str:
-            pieces = PLACE_HOLE.sub(lambda hole: hole[0].replace(" ", "\0"), place).replace(" ", r"\s*+")
+            pieces = PLACE_HOLE.sub(lambda hole: hole[0].replace(" ", "\0"), place).replace(" ", _SPACE)
             expanded = PLACE_HOLE.sub(fill, pieces.replace("\0", " "))
             return f"(?:{_compile(expanded, place).pattern})"
 

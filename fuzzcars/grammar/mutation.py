@@ -9,7 +9,7 @@ from random import Random
 from fuzzcars.grammar.derivation import Deriver
 from fuzzcars.grammar.edits import Editor
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import load_hints
+from fuzzcars.grammar.hints import Hints, load_hints
 from fuzzcars.grammar.memory import MAX_PARSED_LENGTH, Memory
 from fuzzcars.grammar.names import Names
 
@@ -34,8 +34,6 @@ class Mutator:
         corpus: Iterable[bytes] = (),
     ) -> None:
         hints = load_hints(grammar)
-        editable = {name for name, terminal in grammar.terminals.items() if terminal.literal is None}
-        editable |= {name for name, alternatives in grammar.rules.items() if len(alternatives) > 1}
         self._rng = rng
         self._mutate_bytes = mutate_bytes
         self._byte_share = hints.byte_share
@@ -43,7 +41,7 @@ class Mutator:
         self._is_inert = re.compile(hints.unit.inert if hints.unit else "(?!)").match
         self._names = Names(grammar)
         self._deriver = Deriver(grammar, rng)
-        self._memory = Memory(grammar, (editable | hints.values.keys()) - hints.fixed, rng)
+        self._memory = Memory(grammar, _editable_symbols(grammar, hints), rng)
         self._editor = Editor(grammar, self._deriver, self._memory.stock, rng)
         weights = {self._edit_node: 24}
         if hints.unit:
@@ -96,8 +94,12 @@ class Mutator:
                 unit = piece.tree.replaced(node[1], node[2], fragment, self._deriver.productions.separator)
                 changed = range(node[1], node[2] + len(unit) - len(piece.text))
                 units[index] = self._names.rebind_unit(unit, units[:index], self._rng, changed)
-                return self._trimmed(units, index)
+                return self._trimmed(units, index) if self._still_defines(piece.text, units[index]) else None
         return None
+
+    def _still_defines(self, old: str, new: str) -> bool:
+        """Losing a name such as a table's would make every later use of it fail."""
+        return all(d.owner or d in self._names.definitions(new) for d in self._names.definitions(old))
 
     def _insert_unit(self, units: Units) -> Units:
         assert self._unit
@@ -158,6 +160,14 @@ class Mutator:
         if room < len(unit) or room <= 0:
             before, unit, after, room = b"", (before + unit + after)[:max_size], b"", max_size
         return before + (self._mutate_bytes(unit, room)[:room] if room else b"") + after
+
+
+def _editable_symbols(grammar: Grammar, hints: Hints) -> set[str]:
+    """Those that can be written in several ways. Lark names the lists within a rule `__rule_...`."""
+    symbols = {name for name, terminal in grammar.terminals.items() if terminal.literal is None}
+    symbols |= {name for name, alternatives in grammar.rules.items() if len(alternatives) > 1}
+    fixed_lists = tuple(f"__{rule}_" for rule in hints.fixed)
+    return {name for name in symbols.union(hints.values) - hints.fixed if not name.startswith(fixed_lists)}
 
 
 def _encode(text: str) -> bytes:

@@ -35,7 +35,9 @@ class Names:
         self._keywords = {self._fold(t.literal) for t in grammar.terminals.values() if t.literal}
         self._splitter = hints.splitter()
         self._scanner = hints.names.scanner()
-        self._groups = [(number, *self._role(group)) for group, number in self._scanner.groupindex.items()]
+        self._groups = sorted(
+            ((*self._role(group), number) for group, number in self._scanner.groupindex.items()), reverse=True
+        )
         self.definitions = functools.lru_cache(_REMEMBERED_UNITS)(self._definitions)
 
     def units(self, text: str) -> list[str]:
@@ -83,12 +85,14 @@ class Names:
         except TimeoutError:
             return []
         fold, keywords = self._fold, self._keywords
-        return sorted(
-            (stage, start, end, verb, kind, name)
-            for group, stage, verb, kind in self._groups
+        # A lookahead lets two holes capture one name. The groups are sorted so that the earlier stage wins.
+        mentions = {
+            start: (stage, start, end, verb, kind, name)
+            for stage, verb, kind, group in self._groups
             for start, end in spans[group]
             if (name := fold(unit[start:end])) not in keywords or verb in ("open", "close")
-        )
+        }
+        return sorted(mentions.values())
 
     def _definitions(self, unit: str) -> tuple[Definition, ...]:
         """What a unit defines for the units after it. An owned name belongs to the first owner mentioned."""
@@ -128,7 +132,7 @@ class _Binder:
 
     def _define(self, verb: str, kind: str, name: str, changed: bool) -> str:
         own = self._own.setdefault(kind, [])
-        if changed and verb == "new":
+        if verb == "new" and (changed or name in own):
             taken = {*own, *self._in_scope(kind), *(d.name for d in self._inherited if not d.owner)}
             if name in taken:
                 fresh = next(n for i in itertools.count(1) if (n := f"{kind[0]}{i}") not in taken)
