@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from fuzzcars.cli.options import Duration, json_option
+from fuzzcars.cli.options import json_option
+from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import list_inputs
@@ -21,7 +22,7 @@ _FILES_SHOWN = 15
 @click.command("cover")
 @target_options()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--timeout", type=Duration(), default=FuzzSettings().timeout, help="For one input.")
+@limit_options()
 @click.option(
     "--lcov", "lcov_file", type=click.Path(dir_okay=False, path_type=Path), help="Write an lcov file."
 )
@@ -34,7 +35,7 @@ _FILES_SHOWN = 15
 def command(
     target: Target,
     paths: tuple[Path, ...],
-    timeout: float,
+    limits: FuzzSettings,
     lcov_file: Path | None,
     annotate: Path | None,
     as_json: bool,
@@ -52,7 +53,7 @@ def command(
         raise InputError(f"There are no inputs in {', '.join(map(str, paths))}.")
     with show_progress() as progress:
         build = prepare(target, progress)
-        with Replayer(build, timeout) as replayer:
+        with Replayer(build, limits.timeout, limits.memory) as replayer:
             accepted = sum(trace.accepted for _, trace in trace_files(replayer, inputs, progress))
             coverage = replayer.coverage()
     if lcov_file:

@@ -11,6 +11,7 @@ from fuzzcars.core.errors import InputError
 CXX_SUFFIXES = (".cc", ".cpp", ".cxx")
 C_SUFFIXES = (".c", *CXX_SUFFIXES)
 
+_NOT_UNDER_TEST = sys.stdlib_module_names | {"atheris"}
 _LOCAL_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"\n]+)"', re.MULTILINE)
 
 
@@ -22,15 +23,30 @@ def module_of(file: Path) -> tuple[Path, str]:
     return root, ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
 
 
-def imported_packages(file: Path) -> list[str]:
-    """What a Python file imports from outside the standard library: most likely the parser under test."""
+def modules_used_by(file: Path) -> tuple[str, ...]:
+    """A file outside any package, the files beside it that it uses, and the packages that it imports itself.
+
+    One of them is most likely the parser under test.
+    """
+    names = [file.stem, *(name for name in _imports(file) if name != file.stem)]
+    for name in names:  # grows on the way
+        if (sibling := file.with_name(f"{name}.py")).is_file():
+            names += [used for used in _imports(sibling) if used not in names and lies_in(file.parent, used)]
+    return tuple(name for name in names if name not in _NOT_UNDER_TEST or lies_in(file.parent, name))
+
+
+def lies_in(folder: Path, module: str) -> bool:
+    return (folder / f"{module}.py").is_file() or (folder / module / "__init__.py").is_file()
+
+
+def _imports(file: Path) -> list[str]:
     try:
         nodes = list(ast.walk(ast.parse(file.read_bytes(), file)))
-    except SyntaxError as error:
-        raise InputError(f"Cannot import {file}: {error.msg} (line {error.lineno}).") from error
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise InputError(f"Cannot import {file}: {type(error).__name__}: {error}") from error
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-    return sorted({name.partition(".")[0] for name in modules} - sys.stdlib_module_names - {"atheris"})
+    return sorted({name.partition(".")[0] for name in modules})
 
 
 def sources_beside_headers(harness: Path) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.files import BUNDLED, read_toml
 from fuzzcars.core.formats import format_names
-from fuzzcars.core.neighbours import C_SUFFIXES, imported_packages, module_of, sources_beside_headers
+from fuzzcars.core.neighbours import C_SUFFIXES, modules_used_by, module_of, sources_beside_headers
 
 
 class Library(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -104,8 +104,16 @@ class Build(Struct, frozen=True, kw_only=True):
     source_root: str | None = None
     objects: tuple[str, ...] = ()
     """What `library` is linked from."""
-    python_files: dict[str, str] = {}
-    """The path of each file that is measured, by its short name."""
+    python_code: tuple[tuple[str, str], ...] = ()
+    """The short name and the path of each measured Python file or package."""
+
+    def python_files(self) -> dict[str, Path]:
+        """Each measured Python file, by its short name."""
+        return {
+            str(Path(name, file.relative_to(path))): file.resolve()
+            for name, path in self.python_code
+            for file in sorted(Path(path).rglob("*.py") if Path(path).is_dir() else [Path(path)])
+        }
 
 
 def bundled_targets() -> list[str]:
@@ -170,13 +178,12 @@ def _resolve(manifest: Manifest, folder: Path, spec: str | None) -> Target:
         values["harness"] = _existing(folder, manifest.harness)
     if manifest.function:
         file, module, name = _split_function(manifest.function, folder)
-        packages = [module.partition(".")[0]]
         if file:
             root, module = module_of(file)
             values["folder"] = str(root)
-            packages = [module.partition(".")[0], *imported_packages(file)]
+        packages = modules_used_by(file) if file and file.stem == module else (module.partition(".")[0],)
         values["function"] = f"{module}:{name}"
-        values["measure"] = manifest.measure or tuple(dict.fromkeys(packages))
+        values["measure"] = manifest.measure or packages
         values["name"] = manifest.name or f"{module}.{name}"
         spec = spec or f"{file or module}:{name}"
     values["name"] = re.sub(r"[^\w.-]+", "-", values["name"]).strip(".-") or "target"
@@ -192,7 +199,9 @@ def _split_function(function: str, folder: Path) -> tuple[Path | None, str, str]
         return Path(_existing(folder, module)), module, name
     local = folder / module.replace(".", "/")
     files = (local / "__init__.py", Path(f"{local}.py"))
-    return next(filter(Path.is_file, files), None), module, name
+    # Below a folder with no __init__.py, the file alone would not tell the module's name.
+    named = (file for file in files if file.is_file() and module_of(file) == (folder, module))
+    return next(named, None), module, name
 
 
 def _existing(folder: Path, name: str) -> str:

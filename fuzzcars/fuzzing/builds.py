@@ -30,7 +30,7 @@ _IMPORT_TIMEOUT = 120
 
 
 def prepare(target: Target, progress: Progress = SILENT) -> Build:
-    return _build_c(target, progress) if target.language == "c" else _import_python(target, progress)
+    return _build_c(target, progress) if target.language == "c" else _import_python(target)
 
 
 def native_fuzzer(build: Build) -> Path:
@@ -116,7 +116,7 @@ def _link(target: Target, root: Path, name: str, objects: Sequence[str], flags: 
     return cached_folder(f"linked/{target.name}-{digest(command, archives)}", link_into) / name
 
 
-def _import_python(target: Target, progress: Progress) -> Build:
+def _import_python(target: Target) -> Build:
     """Import the target once in a process of its own, where it can do no harm."""
     with NamedTemporaryFile() as reply:
         command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", msgspec.json.encode(target).decode()]
@@ -131,10 +131,9 @@ def _import_python(target: Target, progress: Progress) -> Build:
     build = msgspec.json.decode(answer, type=Build | str)
     if not isinstance(build, Build):
         raise InputError(build)
-    if not build.python_files:
+    if not build.python_files():
         raise BrokenRunError(
             f"There is no Python source in {', '.join(target.measured)}, so there is no coverage feedback.",
             "Name the Python modules to measure with --measure. Fuzz native code through a C harness.",
         )
-    progress.update(f"Loaded {target.name}", detail=build.version)
     return build

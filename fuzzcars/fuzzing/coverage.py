@@ -21,6 +21,7 @@ from fuzzcars.core.target import Build
 from fuzzcars.fuzzing.c_meter import CMeter
 from fuzzcars.fuzzing.process_group import ProcessGroup
 from fuzzcars.fuzzing.python_meter import PythonMeter
+from fuzzcars.fuzzing.queue import read_input
 
 _LIMITS = FuzzSettings()
 _START_TIMEOUT = 120
@@ -52,9 +53,12 @@ class Replayer:
         self._scratch.cleanup()
 
     def trace(self, data: bytes) -> Trace:
-        connection = self._connect()
-        connection.send_bytes(data)
-        answer = _receive(connection, self._timeout + _GRACE)
+        try:
+            self._connect().send_bytes(data)
+        except ConnectionError:  # killed from outside since the last input
+            self._stop()
+            self._connect().send_bytes(data)
+        answer = _receive(self._connect(), self._timeout + _GRACE)
         if not answer:
             self._stop()
             self._totals = None
@@ -143,7 +147,7 @@ def prune(replayer: Replayer, files: Iterable[Path], progress: Progress = SILENT
 def trace_files(replayer: Replayer, files: list[Path], progress: Progress) -> Iterator[tuple[Path, Trace]]:
     for done, file in enumerate(files):
         progress.update("Measuring coverage", done, len(files), f"{done:,} of {len(files):,} inputs")
-        yield file, replayer.trace(file.read_bytes())
+        yield file, replayer.trace(read_input(file))
 
 
 def _receive(connection: Connection, timeout: float) -> bytes | None:

@@ -24,7 +24,7 @@ class PythonMeter:
         # Kept, since parsing the sources is nearly all the cost of a report.
         settings = coverage.Coverage(None, config_file=False)
         self._sources = {
-            name: PythonFileReporter(path, settings) for name, path in build.python_files.items()
+            name: PythonFileReporter(str(path), settings) for name, path in build.python_files().items()
         }
         self.command = [sys.executable, "-P", "-m", "fuzzcars.worker.replay"]
         self.command += [str(build_file), self._data_file]

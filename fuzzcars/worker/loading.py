@@ -18,29 +18,23 @@ def load_python_target(target: Target) -> Callable[[bytes], bool]:
     """The result says whether the target accepted an input. An exception that is not expected gets out."""
     function = _import_function(target)
     expected = tuple(kind for name in target.expect for kind in _exceptions_named(name))
+    takes_text = _takes_text(function, target)
 
-    def run_bytes(data: bytes) -> bool:
+    def run(data: bytes) -> bool:
         try:
-            function(data)
-        except expected:
-            return False
-        return True
-
-    def run_text(data: bytes) -> bool:
-        try:
-            text = data.decode()
+            value = data.decode() if takes_text else data
         except UnicodeDecodeError:
             return False
         try:
-            function(text)
+            function(value)
         except expected:
             return False
         return True
 
-    return run_text if _takes_text(function, target) else run_bytes
+    return run
 
 
-def make_importable(target: Target) -> None:
+def _make_importable(target: Target) -> None:
     """Let the next import run the measured code afresh: a copy that fuzzcars loaded is not instrumented."""
     sys.path.insert(0, target.folder)
     packages = {name.partition(".")[0] for name in target.measured}
@@ -52,7 +46,7 @@ def make_importable(target: Target) -> None:
 
 def _import_function(target: Target) -> Callable[..., object]:
     module_name, _, name = (target.function or "").rpartition(":")
-    make_importable(target)
+    _make_importable(target)
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:

@@ -9,42 +9,47 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from fuzzcars.core.corpus import input_name
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.neighbours import lies_in
 from fuzzcars.core.target import Build, Target
 from fuzzcars.worker.loading import load_python_target
 
 
-def _source_files(module: str) -> dict[str, str]:
-    """The path of each Python file of a module or package, by its short name. Imports nothing."""
+def _code(module: str) -> list[tuple[str, str]]:
+    """The short name and the path of a module's file, or of a package's folders. Imports nothing."""
     parts = module.split(".")
     spec = importlib.util.find_spec(parts[0])
     for depth in range(2, len(parts) + 1):
         spec = spec and PathFinder.find_spec(".".join(parts[:depth]), spec.submodule_search_locations or [])
-    if not spec:
-        return {}
-    if folders := spec.submodule_search_locations:
-        files = [(Path(folder), file) for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
-        return {str(Path(*parts, file.relative_to(folder))): str(file.resolve()) for folder, file in files}
-    origin = Path(spec.origin or "")
-    return {"/".join(parts) + ".py": str(origin.resolve())} if origin.suffix == ".py" else {}
+    if spec and spec.submodule_search_locations:
+        return [("/".join(parts), folder) for folder in spec.submodule_search_locations]
+    if spec and spec.origin and spec.origin.endswith(".py"):
+        return [("/".join(parts) + ".py", spec.origin)]
+    return []
 
 
-def _version(package: str, files: dict[str, str], target: Target) -> str:
-    paths = [Path(path) for name, path in files.items() if Path(name).parts[0] in (package, f"{package}.py")]
-    if not paths:
-        return ""
-    if not Path(target.folder, next(iter(_source_files(package)), "")).is_file():
-        if package in sys.stdlib_module_names:
-            return f"Python {platform.python_version()}"
-        # The index of all packages is slow to make, and most distributions are named after theirs.
-        try:
-            return f"{package} {importlib.metadata.version(package)}"
-        except importlib.metadata.PackageNotFoundError:
-            for distribution in importlib.metadata.packages_distributions().get(package, []):
-                return f"{distribution} {importlib.metadata.version(distribution)}"
-    return f"{package} {input_name(b''.join(map(Path.read_bytes, paths)))[:8]}"
+def _release(package: str) -> str | None:
+    if package in sys.stdlib_module_names:
+        return f"Python {platform.python_version()}"
+    # The index of all packages is slow to make, and most distributions are named after theirs.
+    for distribution in importlib.metadata.distributions(name=package):
+        return f"{distribution.name} {distribution.version}"
+    for name in importlib.metadata.packages_distributions().get(package, []):
+        return f"{name} {importlib.metadata.version(name)}"
+    return None
+
+
+def _version(build: Build) -> str:
+    """The releases of installed packages, and one digest for code that has none."""
+    packages = dict.fromkeys(module.partition(".")[0] for module in build.target.measured if _code(module))
+    releases = [None if lies_in(Path(build.target.folder), name) else _release(name) for name in packages]
+    if None in releases:
+        sources = b"".join(map(Path.read_bytes, build.python_files().values()))
+        releases.append(f"sources {input_name(sources)[:16]}")
+    return ", ".join(dict.fromkeys(filter(None, releases)))
 
 
 def _probe(target: Target) -> Build | str:
@@ -52,10 +57,9 @@ def _probe(target: Target) -> Build | str:
         load_python_target(target)
     except InputError as error:
         return str(error)
-    files = {name: path for module in target.measured for name, path in _source_files(module).items()}
-    packages = dict.fromkeys(module.partition(".")[0] for module in target.measured)
-    versions = dict.fromkeys(_version(package, files, target) for package in packages)
-    return Build(target=target, version=", ".join(filter(None, versions)), python_files=files)
+    code = tuple(place for module in target.measured for place in _code(module))
+    build = Build(target=target, version="", python_code=code)
+    return replace(build, version=_version(build))
 
 
 if __name__ == "__main__":

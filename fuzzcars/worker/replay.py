@@ -26,7 +26,7 @@ class _Recorder:
     """Tells the arcs of each input apart, and keeps all of them in coverage.py's data file."""
 
     def __init__(self, build: Build, data_file: str) -> None:
-        patterns = [re.sub(r"[\[\]*$]", "?", path) for path in build.python_files.values()]
+        patterns = [re.sub(r"[\[\]*$]", "?", str(path)) for path in build.python_files().values()]
         self.coverage = coverage.Coverage(data_file, branch=True, include=patterns, config_file=False)
         self.coverage.load()  # an earlier process may have died on an input
         self._saved: dict[str, set[int]] = {}
