@@ -57,6 +57,10 @@ def _probe(target: Target) -> Build | str:
         load_python_target(target)
     except InputError as error:
         return str(error)
+    for module in target.measured:
+        # Those that were inferred may be optional imports, so only the user's own words are held to this.
+        if f"--measure={module}" in target.options and not _code(module):
+            return f"There is no module named {module!r} with Python source to measure."
     code = tuple(place for module in target.measured for place in _code(module))
     build = Build(target=target, version="", python_code=code)
     return replace(build, version=_version(build))

@@ -1,0 +1,168 @@
+"""Coverage by replay, on one small target written in both languages."""
+
+import functools
+import operator
+import random
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from fuzzcars.core.target import load_target
+from fuzzcars.fuzzing.builds import prepare
+from fuzzcars.fuzzing.coverage import Replayer, prune
+
+FILES = {
+    "t.c": """\
+        #include <signal.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        int fuzzcars_refused;
+        int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+          for (size_t i = 0; i < size; i++) {
+            char c = data[i];
+            if (c == 'a') {
+              puts("noise");
+              continue;
+            }
+            if (c == 'b')
+              continue;
+            if (c == 'r') fuzzcars_refused = 1;
+            if (c == 'c') abort();
+            if (c == 'e') exit(0);
+            if (c == 'H') signal(SIGALRM, SIG_IGN);
+            while (c == 'h' || c == 'H') {}
+            while (c == 'm') memset(malloc(1 << 24), 1, 1 << 24);
+          }
+          return 0;
+        }
+        """,
+    "t.py": """\
+        import os
+        import signal
+        import sys
+
+        def f(data):
+            held = []
+            for c in data.decode():
+
+                if c == "a":
+                    print("noise")
+                    continue
+
+                if c == "b":
+                    continue
+                if c == "r": raise ValueError
+                if c == "c": os.abort()
+                if c == "e": sys.exit(0)
+                if c == "H": signal.signal(signal.SIGALRM, signal.SIG_IGN)
+                while c in "hH": pass
+                while c == "m": held.append(bytes(1 << 24))
+        """,
+}
+LINE_OF_A, LINE_OF_B = 10, 14
+
+
+@pytest.fixture(params=["t.c", "t.py:f"])
+def spec(request, project):
+    project(FILES)
+    return request.param
+
+
+@pytest.fixture
+def replayer(spec):
+    with Replayer(prepare(load_target(spec)), timeout=0.5, memory=256) as replayer:
+        yield replayer
+
+
+def test_features_belong_to_one_input_and_coverage_adds_up(replayer):
+    nothing = replayer.totals()
+    a = replayer.trace(b"a")
+    (file,) = replayer.coverage().files
+    assert LINE_OF_A in file.covered
+    assert LINE_OF_B in file.missed
+    b = replayer.trace(b"b")
+    assert replayer.trace(b"a") == a
+    assert a.features & ~b.features
+    assert b.features & ~a.features
+    assert replayer.totals().lines_covered > file.totals.lines_covered
+    lines = {line.number: line for line in replayer.source_lines()}
+    assert [lines[number].covered for number in (LINE_OF_A, LINE_OF_B, 20)] == [True, True, False]
+    assert "noise" in lines[LINE_OF_A].text
+
+    replayer.reset()
+    assert replayer.totals() == nothing
+    assert replayer.trace(b"b") == b
+    assert LINE_OF_A in replayer.coverage().files[0].missed
+
+
+def test_it_outlives_whatever_an_input_does(replayer):
+    first = replayer.trace(b"b")
+    assert first.accepted
+    for data in (b"r", b"c", b"e", b"h", b"H", b"m"):
+        assert not replayer.trace(data).accepted, data
+        assert replayer.trace(b"") == replayer.trace(b"")
+    assert LINE_OF_B in replayer.coverage().files[0].covered
+    assert replayer.trace(b"b") == first
+
+
+def test_a_hanging_input_counts_up_to_where_it_hangs(replayer):
+    assert replayer.trace(b"ah").features
+    assert LINE_OF_A in replayer.coverage().files[0].covered
+
+
+def test_it_outlives_a_kill_of_its_server(replayer, still_running):
+    first = replayer.trace(b"a")
+    (server,) = (child for child in psutil.Process().children() if "replay" in " ".join(child.cmdline()))
+    server.kill()
+    assert not still_running([server])
+    assert replayer.trace(b"a") == first
+
+
+def test_pruning_keeps_the_coverage(replayer, project):
+    rng = random.Random(1)
+    folder = project({f"inputs/{n}": "".join(rng.choices("abxr", k=rng.randrange(4))) for n in range(60)})
+    files = sorted(folder.glob("inputs/*"))
+
+    def measure(files):
+        replayer.reset()
+        features = functools.reduce(
+            operator.or_, (replayer.trace(file.read_bytes()).features for file in files)
+        )
+        return features, replayer.coverage()
+
+    kept = prune(replayer, files)
+    assert len(kept) < 8
+    assert measure(kept) == measure(files)
+
+
+def test_killing_cover_leaves_no_process(spec, project, still_running):
+    project({"inputs/hang": "H"})
+    command = ["-m", "fuzzcars", "cover", "--timeout", "600", "--target", spec, "inputs"]
+    parent = psutil.Popen([sys.executable, *command], stderr=subprocess.PIPE)
+    assert any(b"Measuring" in line for line in parent.stderr)
+    while not any(child.cpu_times().user > 0.5 for child in parent.children(recursive=True)):
+        time.sleep(0.05)
+    children = parent.children(recursive=True)
+    parent.kill()
+    parent.communicate()
+    assert not still_running(children)
+
+
+def test_cover_writes_lcov_and_annotated_source(spec, project, cli):
+    folder = project({"inputs/a": "a"})
+    result = cli("cover", "--target", spec, "inputs", "--lcov", "out/lcov.info", "--annotate", "out/html")
+    assert "Total" in result.stdout
+    lcov = (folder / "out/lcov.info").read_text().splitlines()
+    assert {f"SF:{folder / spec.partition(':')[0]}", f"DA:{LINE_OF_A},1", f"DA:{LINE_OF_B},0"} <= set(lcov)
+    assert any("noise" in page.read_text() for page in folder.glob("out/html/*"))
+
+
+def test_a_harness_that_dies_at_start_is_exit_3(project, cli):
+    project({"t.c": FILES["t.c"] + "int LLVMFuzzerInitialize(void) { abort(); }"})
+    result = cli("cover", "--target", "t.c", "t.c")
+    assert result.exit_code == 3
+    assert "did not start" in result.stderr
