@@ -62,6 +62,11 @@ class CampaignFolder:
     def report(self) -> Path:
         return self.root / "report.html"
 
+    @property
+    def scratch(self) -> Path:
+        """Work in progress. It is gone after a whole run, and the next run takes up what a killed one left."""
+        return self.root / ".work"
+
 
 @contextmanager
 def exclusive_use(folder: Path) -> Iterator[None]:

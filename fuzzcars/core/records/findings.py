@@ -10,6 +10,9 @@ TIMEOUT = "timeout"
 OUT_OF_MEMORY = "out-of-memory"
 STACK_OVERFLOW = "stack-overflow"
 MEMORY_LEAK = "memory-leak"
+KILLED_FROM_OUTSIDE = "killed"
+# These strike wherever a loop or a recursion happens to be, so their innermost frames vary.
+_SPREAD_OUT = (TIMEOUT, OUT_OF_MEMORY, STACK_OVERFLOW)
 
 Status = Literal["new", "baseline", "fixed"]
 """`new` fails the run, on every run, until it is in the baseline or no longer reproduces (`fixed`)."""
@@ -31,6 +34,11 @@ class Signature(Struct, frozen=True):
     """The deciding frames, innermost first."""
     statement: str = ""
     """The source text of the line that failed."""
+
+    def matches(self, other: "Signature") -> bool:
+        if self.kind == other.kind and self.kind in _SPREAD_OUT and self.functions and other.functions:
+            return self.functions[0] in other.functions or other.functions[0] in self.functions
+        return self == other
 
 
 class Fault(Struct, frozen=True, kw_only=True):
@@ -57,7 +65,7 @@ class Finding(Document, kw_only=True):
     fault: Fault
     status: Status = "new"
     origin: str
-    """Where the first input came from: `fuzzing`, or the path of a starting input."""
+    """Where the first input came from: `fuzzing`, `leak check`, or the path of a starting input."""
     first_seen: str
     """ISO 8601, UTC."""
     hits: int = 1

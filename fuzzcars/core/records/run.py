@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from fuzzcars.core.records import Document
 from fuzzcars.core.records.coverage import Coverage, Totals
@@ -43,13 +43,15 @@ class RunRecord(Document, kw_only=True):
     target_version: str | None = None
     grammar: str | None = None
     grammar_sha256: str | None = None
-    versions: dict[str, str] = {}
+    versions: dict[str, str] = field(default_factory=dict)
     """Of fuzzcars, Python and the libraries that decide results, in the latest run."""
-    seedings: list[Seeding] = []
-    fuzzings: list[Fuzzing] = []
+    seedings: list[Seeding] = field(default_factory=list)
+    fuzzings: list[Fuzzing] = field(default_factory=list)
+    origins: dict[str, Origin] = field(default_factory=dict)
+    """Of each starting input, by its name in queue/."""
     measurement: Measurement | None = None
     """None until a run has got that far."""
-    findings: list[Finding] = []
+    findings: list[Finding] = field(default_factory=list)
     """All of the campaign, fixed ones included."""
     min_coverage: float | None = None
     """The percentage of lines that the latest run had to cover."""

@@ -1,0 +1,132 @@
+"""What `run` and `fuzz` share: all but the seeding."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec.structs import asdict, replace
+
+from fuzzcars.cli.options import grammar_option, json_option, out_option, random_seed_option
+from fuzzcars.cli.options.fuzzing import fuzzing_options
+from fuzzcars.cli.options.outcome import outcome_options
+from fuzzcars.cli.options.target import target_options
+from fuzzcars.cli.output import print_json, say, show_progress
+from fuzzcars.core.corpus import CampaignFolder
+from fuzzcars.core.records.findings import Finding
+from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.core.records.run import RunRecord
+from fuzzcars.core.records.seeding import SeedingSettings
+from fuzzcars.core.target import Target
+
+if TYPE_CHECKING:
+    from fuzzcars.campaign.outcome import Outcome
+
+_ORIGIN_NAMES = {"examples": "examples", "user": "your inputs", "seeds": "seeds", "fuzzing": "fuzzing"}
+
+
+def campaign_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The arguments of `conduct`, but for `seeding`."""
+    options = (
+        click.argument("inputs", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path)),
+        target_options(),
+        grammar_option,
+        out_option,
+        fuzzing_options(),
+        click.option("--no-examples", is_flag=True, help="Leave out the format's bundled examples."),
+        random_seed_option,
+        outcome_options(),
+        json_option,
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def conduct(
+    inputs: tuple[Path, ...],
+    target: Target,
+    grammar: str | None,
+    out: Path | None,
+    fuzzing: FuzzSettings,
+    no_examples: bool,
+    random_seed: int,
+    outcome: "Outcome",
+    as_json: bool,
+    seeding: SeedingSettings | None = None,
+) -> None:
+    from fuzzcars.campaign.run import Campaign, run_campaign
+    from fuzzcars.grammar import Grammar
+
+    grammar = grammar or target.grammar
+    campaign = Campaign(
+        target=target,
+        grammar=Grammar.load(grammar) if grammar else None,
+        folder=CampaignFolder(out or Path("corpus", target.name)),
+        fuzzing=fuzzing,
+        random_seed=random_seed,
+        seeding=replace(seeding, use_examples=not no_examples) if seeding else None,
+        user_inputs=inputs,
+        use_examples=not no_examples,
+    )
+    with show_progress() as progress:
+        record = run_campaign(campaign, outcome, progress)
+    (_print_document if as_json else _print_summary)(record, campaign.folder)
+    click.get_current_context().exit(int(record.failed))
+
+
+def print_finding(finding: Finding) -> None:
+    known = finding.status == "baseline"
+    say(f"\n{finding.fault.title}{' (in the baseline)' if known else ''}", "bold" if known else "bold red")
+    say("  " + finding.fault.message.partition("\n")[0][:200])
+    for frame in finding.fault.stack[:1]:
+        say(f"  at {frame.file}:{frame.line}")
+    say(f"  {finding.command}")
+
+
+def _print_document(record: RunRecord, folder: CampaignFolder) -> None:
+    assert record.measurement
+    sitting = record.fuzzings[-1]
+    print_json(
+        {
+            "target": record.target,
+            "version": record.target_version,
+            **asdict(record.measurement.coverage.totals),
+            "by_origin": record.measurement.by_origin,
+            "below_floor": record.below_floor,
+            "executions": sitting.executions,
+            "seconds": sitting.seconds,
+            "mutator_share": sitting.mutator_share,
+            "random_seed": sitting.random_seed,
+            "findings": [finding for finding in record.findings if finding.status != "fixed"],
+            "fixed": [finding.id for finding in record.findings if finding.status == "fixed"],
+            "out": folder.root,
+            "report": folder.report,
+        }
+    )
+
+
+def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
+    from fuzzcars.report.figures import count, percent, ratio
+
+    assert record.measurement
+    sitting, totals = record.fuzzings[-1], record.measurement.coverage.totals
+    say(f"{record.target}: {record.target_version}", "bold")
+    rate = sitting.executions / (sitting.seconds or 1)
+    say(f"Fuzzed    {sitting.seconds:.0f} s, {count(sitting.executions, 'execution')} ({rate:,.0f} a second)")
+    share = percent(ratio(totals.lines_covered, totals.lines_total))
+    say(f"Covered   {share} of lines ({totals.lines_covered:,} of {totals.lines_total:,})")
+    before = 0
+    for step in record.measurement.by_origin:
+        added, before = step.totals.lines_covered - before, step.totals.lines_covered
+        say(f"          {added:>+7,} from {_ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')})")
+    if record.below_floor:
+        say(f"          That is below --min-coverage {record.min_coverage:g}.", "bold red")
+    statuses = [finding.status for finding in record.findings]
+    names = {"new": "new", "baseline": "in the baseline", "fixed": "fixed"}
+    tally = ", ".join(f"{statuses.count(s)} {name}" for s, name in names.items() if s in statuses)  # type: ignore[arg-type]
+    say(f"Findings  {tally} ({folder.findings})" if tally else "Findings  none")
+    say(f"Report    {folder.report}")
+    for finding in record.findings:
+        if finding.status == "new":
+            print_finding(finding)

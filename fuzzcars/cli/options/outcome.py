@@ -1,0 +1,46 @@
+"""The options of a CI job: what fails it, and which files it leaves."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fuzzcars.cli.options import Decorator, option_group
+
+if TYPE_CHECKING:
+    from fuzzcars.campaign.outcome import Outcome
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _outcome(baseline: Path | None, **values: Any) -> "Outcome":
+    from fuzzcars.campaign.outcome import Outcome
+    from fuzzcars.fuzzing.baseline import read_baseline
+
+    return Outcome(baseline=tuple(read_baseline(baseline) if baseline else ()), **values)
+
+
+def outcome_options(with_coverage: bool = True) -> Decorator:
+    """Gives the command `outcome: Outcome`."""
+    of_coverage = (
+        click.option(
+            "--min-coverage",
+            type=click.FloatRange(0, 100),
+            metavar="PERCENT",
+            help="Fail if fewer lines are covered.",
+        ),
+        click.option("--lcov", type=_FILE, help="Write the coverage as an lcov file."),
+        click.option("--annotate", type=_FOLDER, help="Write the source as HTML, with each line marked."),
+    )
+    return option_group(
+        "outcome",
+        _outcome,
+        click.option("--baseline", type=_FILE, help="Known findings, which do not fail the run."),
+        click.option(
+            "--write-baseline", "new_baseline", type=_FILE, help="Accept all findings into this file."
+        ),
+        click.option("--sarif", type=_FILE, help="Write the findings as SARIF."),
+        click.option("--junit", type=_FILE, help="Write the results as JUnit XML."),
+        *(of_coverage if with_coverage else ()),
+    )

@@ -1,0 +1,59 @@
+"""fuzzcars replay"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fuzzcars.cli.campaigns import print_finding
+from fuzzcars.cli.options import json_option
+from fuzzcars.cli.options.fuzzing import limit_options
+from fuzzcars.cli.options.outcome import outcome_options
+from fuzzcars.cli.options.target import target_options
+from fuzzcars.cli.output import print_json, say, show_progress
+from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.core.records.run import RunRecord
+from fuzzcars.core.target import Target
+
+if TYPE_CHECKING:
+    from fuzzcars.campaign.outcome import Outcome
+
+
+@click.command("replay")
+@target_options()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@limit_options()
+@outcome_options(with_coverage=False)
+@json_option
+def command(
+    target: Target, paths: tuple[Path, ...], limits: FuzzSettings, outcome: "Outcome", as_json: bool
+) -> None:
+    """Run inputs once each, and report what fails.
+
+    Each PATH is an input, a folder of them, or a campaign's findings/, which makes a regression test.
+    """
+    from fuzzcars.fuzzing.builds import prepare
+    from fuzzcars.fuzzing.findings import inputs_among
+    from fuzzcars.fuzzing.replaying import replay
+    from fuzzcars.fuzzing.rerunner import Rerunner
+    from fuzzcars.report.figures import count
+
+    files = inputs_among(paths)
+    with show_progress() as progress:
+        build = prepare(target, progress)
+        with Rerunner(build, limits) as rerunner:
+            findings = replay(rerunner, target, files, progress)
+    record = RunRecord(target=target.name, target_spec=target.spec, findings=findings)
+    outcome.judge(record)
+    outcome.write_files(record)
+    if as_json:
+        print_json(
+            {"target": target.name, "version": build.version, "inputs": len(files), "findings": findings}
+        )
+    else:
+        for finding in findings:
+            print_finding(finding)
+            say(f"\n{finding.fault.report.rstrip()}\n")
+        failing = sum(finding.hits for finding in findings)
+        say(f"{count(len(files), 'input')}, {failing or 'none'} failing, {count(len(findings), 'finding')}")
+    click.get_current_context().exit(int(record.failed))

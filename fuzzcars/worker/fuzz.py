@@ -1,0 +1,170 @@
+"""The fuzzing worker: Atheris, in a process that outlives the target's faults.
+
+The process that starts is a spare. At libFuzzer's first input it forks a child, which does the fuzzing.
+When the child dies, the spare catches up with it, leaving out the fatal input, and forks again. So a fault
+costs a fork, where starting afresh would cost loading the target and running the whole corpus.
+"""
+
+import ctypes
+import gc
+import os
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+from types import FunctionType
+
+import atheris
+import msgspec
+
+from fuzzcars.core.corpus import save_input
+from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.worker.guard import Guard
+from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
+from fuzzcars.worker.startup import Harness, point, serve
+
+# Once waiting for hangs has taken more than this share of the time, slow inputs are cut short, unreported.
+_SHARE_FOR_WAITING = 0.2
+_SHORT_PATIENCE = 0.02  # of the timeout
+
+# The guard deals with limits, signals and failing inputs, so libFuzzer must not.
+_HANDS_OFF = (
+    *("-timeout=100000000", "-rss_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1"),
+    *(f"-handle_{name}=0" for name in ("segv", "bus", "abrt", "ill", "fpe", "int", "term", "usr1", "usr2")),
+    *("-report_slow_units=100000000", f"-exact_artifact_path={os.devnull}", "-print_funcs=0"),
+    "-close_fd_mask=3",  # gives libFuzzer's log a descriptor of its own, apart from the target's output
+)
+
+
+class _Worker:
+    def __init__(self, job: Job, plan: FuzzPlan, harness: Harness) -> None:
+        self._job, self._plan, self._harness = job, plan, harness
+        self._guard = Guard(job, harness)
+        self._status = self._guard.status
+        self._rng = random.Random(plan.random_seed)
+        self._in_child = False
+        self._behind = 0
+        """Inputs that the latest child took and the spare has yet to pass."""
+        self._listed: set[str] = set()
+        self._unrun: set[int] = set()
+        """Hashes of the corpus inputs that the spare has not run."""
+        self._started = time.monotonic()
+        self._waited = 0.0
+        self._log = open(os.dup(2), "w", buffering=1)  # noqa: PTH123, SIM115
+
+    def fuzz(self) -> None:
+        plan = self._plan
+        flags = [*_HANDS_OFF, f"-seed={plan.random_seed}", f"-max_len={self._job.settings.max_len}"]
+        if plan.dictionary:
+            flags.append(f"-dict={plan.dictionary}")
+        hooks = {}
+        if plan.grammar:
+            self._load_mutator(plan.grammar)
+            hooks["custom_mutator"] = self._mutate
+        atheris.Setup([sys.argv[0], *flags, plan.found, plan.queue], self._test_one_input, **hooks)
+        gc.freeze()  # collections skip what is loaded by now, which keeps them short and its pages shared
+        atheris.Fuzz()
+
+    def _load_mutator(self, source: str) -> None:
+        from fuzzcars.grammar import Grammar
+        from fuzzcars.grammar.mutation import Mutator
+
+        corpus = (data for data in map(_read, sorted(Path(self._plan.queue).iterdir())) if data)
+        self._mutator = Mutator(Grammar.load(source), self._rng, _mutate_bytes, corpus)
+        if self._job.glue:
+            from atheris import custom_mutator
+
+            forward_to = ctypes.CDLL(custom_mutator.__file__).LLVMFuzzerCustomMutator
+            point(ctypes.CDLL(self._job.glue), "fuzzcars_mutator", forward_to)
+
+    def _mutate(self, data: bytes, max_size: int, _seed: int) -> bytes:
+        if not self._in_child:
+            return b" "  # the spare would not run a mutant anyway
+        started = time.perf_counter()
+        mutant = self._mutator.mutate(data, max_size)
+        self._status.mutator_seconds += time.perf_counter() - started
+        self._status.mutations += 1
+        return mutant
+
+    def _test_one_input(self, data: bytes) -> None:
+        if self._in_child:
+            self._guard.run(data)
+            return
+        while not self._behind:
+            self._status.ready = True
+            self._rng.seed(self._rng.random())  # or each child would make the same mutants
+            if self._guard.fork():
+                self._in_child = True
+                self._guard.run(data)
+                return
+            self._outlive_child()
+        self._catch_up(data)
+
+    def _outlive_child(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        timeout, executions = self._job.settings.timeout, self._status.executions
+        patient = self._waited <= _SHARE_FOR_WAITING * (time.monotonic() - self._started)
+        patience = timeout if patient else timeout * _SHORT_PATIENCE
+        death = self._guard.watch(patience, self._job.settings.memory, sample_hangs=patient)
+        try:
+            if self._status.size == IDLE and not death.limit and death.exit_code not in KILLED:
+                raise BrokenRunError(death.output)  # libFuzzer or the mutator gave up
+            if self._status.size != IDLE and (patient or death.limit != "time"):
+                save_input(Path(self._plan.suspects), msgspec.msgpack.encode(death))
+                self._waited += timeout if death.limit else 0
+        except (BrokenRunError, OSError) as error:
+            print(error, file=self._log)
+            os._exit(BrokenRunError.exit_code)
+        self._status.size = IDLE
+        self._behind = self._status.executions - executions
+        self._list_corpus()
+        self._unrun.discard(hash(death.data))
+
+    def _list_corpus(self) -> None:
+        for folder in (self._plan.found, self._plan.queue):
+            for name in set(os.listdir(folder)) - self._listed:  # noqa: PTH208 - paths are slow to make
+                self._listed.add(name)
+                self._unrun.add(hash(_read(Path(folder, name))[: self._job.settings.max_len]))
+
+    def _catch_up(self, data: bytes) -> None:
+        """Pass as many inputs as the child took, so that libFuzzer's random numbers move on.
+
+        Only corpus inputs are run: a child has survived them, and libFuzzer needs their coverage.
+        """
+        self._behind -= 1
+        if hash(data) in self._unrun:
+            self._unrun.remove(hash(data))
+            self._harness(data)
+
+
+def _mutate_bytes(data: bytes, max_size: int) -> bytes:
+    mutant: bytes = atheris.Mutate(data, max_size)  # looked up late: Atheris rebinds the name as it starts
+    return mutant
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:  # libFuzzer replaces inputs by shorter ones, and failing ones leave the queue
+        return b""
+
+
+def _instrument(modules: tuple[str, ...]) -> None:
+    """Function by function: Atheris's import hook knows only whole top-level packages."""
+    prefixes = tuple(f"{module}." for module in modules)
+    for function in gc.get_objects():
+        if type(function) is FunctionType and f"{function.__globals__.get('__name__')}.".startswith(prefixes):
+            atheris.instrument_func(function)
+    atheris.instrument_imports(include=modules).__enter__()  # for those that the target imports later
+
+
+def _work(job: Job, harness: Harness) -> None:
+    if not job.build.library:
+        _instrument(job.build.target.measured)
+    assert isinstance(job.plan, FuzzPlan)
+    _Worker(job, job.plan, harness).fuzz()
+
+
+if __name__ == "__main__":
+    serve(_work)

@@ -1,0 +1,154 @@
+"""Runs inputs in a forked child, and watches it from outside, where no fault can blind the watcher."""
+
+import ctypes
+import faulthandler
+import fcntl
+import os
+import resource
+import signal
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NoReturn
+
+import msgspec
+
+from fuzzcars.core.records.findings import Frame
+from fuzzcars.worker.protocol import IDLE, Death, Job, Raised, map_status
+
+_SECONDS_BETWEEN_LOOKS = 0.025
+_STACK_SAMPLES = 6
+_OUTPUT_KEPT = 1 << 17
+_TEXT_KEPT = 1 << 14
+
+_process = ctypes.CDLL(None)
+
+
+class Guard:
+    def __init__(self, job: Job, harness: Callable[[bytes], object]) -> None:
+        self.status, self._current = map_status(job.status_fd)
+        self._harness = harness
+        self._native = job.build.library is not None
+        self._output = _memory_file()
+        self._raised = _memory_file()
+        self._child = 0
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    def fork(self) -> bool:
+        """True in the child, which calls `run`. The parent calls `watch`."""
+        os.ftruncate(self._output, 0)
+        os.ftruncate(self._raised, 0)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # kept pending for sigtimedwait
+        self._child = os.fork()
+        if self._child:
+            return False
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        os.dup2(self._output, 1)
+        os.dup2(self._output, 2)
+        if self._native:
+            _process["__sanitizer_set_report_fd"](2)
+            _process.signal(signal.SIGUSR1, _process["__sanitizer_print_stack_trace"])
+        else:
+            faulthandler.enable(2, all_threads=False)
+            faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
+        return True
+
+    def run(self, data: bytes) -> None:
+        """The hot path of fuzzing."""
+        status, size = self.status, len(data)
+        self._current[:size] = data
+        status.executions += 1
+        status.size = size
+        try:
+            self._harness(data)
+        except BaseException as error:
+            self._die_of(error)
+        status.size = IDLE
+
+    def watch(self, timeout: float, memory: int, sample_hangs: bool = True) -> Death:
+        """Wait for the child's end, or end it if an input takes more seconds or MiB than this.
+
+        `status.size` then tells whether an input was running.
+        """
+        ceiling = _mebibytes(os.getpid()) + memory
+        executions, since = self.status.executions, time.monotonic()
+        while True:
+            signal.sigtimedwait([signal.SIGCHLD], _SECONDS_BETWEEN_LOOKS)
+            ended, wait_status = os.waitpid(self._child, os.WNOHANG)
+            if ended:
+                return self._death(os.waitstatus_to_exitcode(wait_status))
+            if executions != self.status.executions or self.status.size == IDLE:
+                executions, since = self.status.executions, time.monotonic()
+            self.status.mebibytes = _mebibytes(self._child)
+            if self.status.mebibytes > ceiling:
+                return self._kill("memory")
+            if time.monotonic() - since > timeout:
+                return self._kill("time", with_stacks=sample_hangs)
+            if os.fstat(self._output).st_size > 16 * _OUTPUT_KEPT:  # a target that prints as it goes
+                last = _tail(self._output)
+                os.ftruncate(self._output, 0)
+                os.write(self._output, last)
+
+    def _kill(self, limit: Literal["time", "memory"], with_stacks: bool = True) -> Death:
+        # Noted first, since a slow input may yet end and be replaced.
+        input_size, suspect = self.status.size, self._death(-signal.SIGKILL)
+        os.ftruncate(self._output, 0)
+        for _ in range(_STACK_SAMPLES if with_stacks else 0):
+            size, deadline = os.fstat(self._output).st_size, time.monotonic() + 0.2
+            os.kill(self._child, signal.SIGUSR1)
+            while os.fstat(self._output).st_size == size and time.monotonic() < deadline:
+                time.sleep(0.002)
+            time.sleep(0.01)
+        os.kill(self._child, signal.SIGKILL)
+        os.waitpid(self._child, 0)
+        self.status.size = input_size
+        return msgspec.structs.replace(suspect, limit=limit, output=self._text())
+
+    def _death(self, exit_code: int) -> Death:
+        raised = os.pread(self._raised, os.fstat(self._raised).st_size, 0)
+        return Death(
+            data=bytes(self._current[: max(self.status.size, 0)]),
+            exit_code=exit_code,
+            output=self._text(),
+            raised=msgspec.msgpack.decode(raised, type=Raised) if raised and exit_code > 0 else None,
+        )
+
+    def _text(self) -> str:
+        return _tail(self._output).decode(errors="backslashreplace")
+
+    def _die_of(self, error: BaseException) -> NoReturn:
+        try:
+            os.write(self._raised, msgspec.msgpack.encode(_describe(error)))
+        finally:
+            os._exit(1)
+
+
+def _describe(error: BaseException) -> Raised:
+    summary = traceback.TracebackException.from_exception(error, lookup_lines=False)
+    own_folder = str(Path(__file__).parent)
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(own_folder)]
+    stack = [Frame(frame.name, _clean(frame.filename), frame.lineno or 0) for frame in summary.stack[::-1]]
+    text = _clean("".join(summary.format()))
+    if len(text) > 2 * _TEXT_KEPT:
+        text = f"{text[:_TEXT_KEPT]}\n[...]\n{text[-_TEXT_KEPT:]}"
+    return Raised(type(error).__name__, _clean(str(summary))[:_TEXT_KEPT], stack, text)
+
+
+def _clean(text: str) -> str:
+    """Without lone surrogates, which no record can hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _memory_file() -> int:
+    fd = os.memfd_create("fuzzcars")
+    fcntl.fcntl(fd, fcntl.F_SETFL, os.O_APPEND)
+    return fd
+
+
+def _tail(fd: int) -> bytes:
+    return os.pread(fd, _OUTPUT_KEPT, max(os.fstat(fd).st_size - _OUTPUT_KEPT, 0))
+
+
+def _mebibytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * resource.getpagesize() >> 20
