@@ -35,6 +35,8 @@ _HANDS_OFF = (
     *("-report_slow_units=100000000", f"-exact_artifact_path={os.devnull}", "-print_funcs=0"),
     "-close_fd_mask=3",  # gives libFuzzer's log a descriptor of its own, apart from the target's output
 )
+# The entropic schedule takes time in the square of the features. On SQLite that is nearly all of the time.
+_SCHEDULE = "-entropic=0"
 
 
 class _Worker:
@@ -55,7 +57,12 @@ class _Worker:
 
     def fuzz(self) -> None:
         plan = self._plan
-        flags = [*_HANDS_OFF, f"-seed={plan.random_seed}", f"-max_len={self._job.settings.max_len}"]
+        flags = [
+            *_HANDS_OFF,
+            _SCHEDULE,
+            f"-seed={plan.random_seed}",
+            f"-max_len={self._job.settings.max_len}",
+        ]
         if plan.dictionary:
             flags.append(f"-dict={plan.dictionary}")
         hooks = {}
@@ -71,7 +78,9 @@ class _Worker:
         from fuzzcars.grammar.mutation import Mutator
 
         corpus = (data for data in map(_read, sorted(Path(self._plan.queue).iterdir())) if data)
-        self._mutator = Mutator(Grammar.load(source), self._rng, _mutate_bytes, corpus)
+        grammar = Grammar.load(source)
+        grammar.spans("\0")  # builds its parsers now, and not again in each child
+        self._mutator = Mutator(grammar, self._rng, _mutate_bytes, corpus)
         if self._job.glue:
             from atheris import custom_mutator
 
