@@ -1,0 +1,4 @@
+<!-- before - the root -->
+<a><!----><!-- two
+lines --><!-- naïve — comment - with 😀 --></a>
+<!--after-->

@@ -1,0 +1,2 @@
+<!DOCTYPE a [<!ELEMENT a (a?)>]>
+<a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><a/></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a>

@@ -1,0 +1,7 @@
+<!DOCTYPE a [
+<!-- it's a "quoted" ] comment -->
+<?check all?>
+<!ELEMENT a EMPTY>
+] >
+<!-- between -->
+<a/>

@@ -1,0 +1,2 @@
+<!DOCTYPE note SYSTEM "dtds/note.dtd">
+<note>Hello</note>

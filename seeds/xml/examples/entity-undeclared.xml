@@ -1,0 +1,2 @@
+<!DOCTYPE a SYSTEM "a.dtd">
+<a title="&outside;">&outside;</a>

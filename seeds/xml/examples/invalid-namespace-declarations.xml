@@ -1,0 +1,2 @@
+<!DOCTYPE a [<!ELEMENT a ANY><!ELEMENT b EMPTY><!NOTATION n SYSTEM "n"><!ATTLIST a xmlns CDATA #FIXED "urn:a" xmlns:x CDATA #FIXED "urn:x" xmlns:y (p | q) #IMPLIED xmlns:z NOTATION (n) #IMPLIED xmlns:t NMTOKEN #IMPLIED><!ATTLIST b xmlns NOTATION (n) #IMPLIED><!ATTLIST c xmlns (p) #IMPLIED>]>
+<a xmlns="urn:b" xmlns:x="urn:c" xmlns:y="urn:d" xmlns:z="urn:e" xmlns:t="a/b" xmlns:u="urn:u"><b xmlns="a/b"/><c xmlns="urn:q"/><d xmlns="urn:d"/></a>

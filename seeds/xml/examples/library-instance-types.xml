@@ -1,0 +1,1 @@
+<library xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:xs="http://www.w3.org/2001/XMLSchema" xsi:noNamespaceSchemaLocation="library.xsd"><event xsi:type="Talk"><speaker>Ann</speaker></event><values><any xsi:type="xs:date">2024-01-01</any><int xsi:type="xs:byte">1</int></values><book><title>A</title><pages xsi:nil="1"/></book></library>

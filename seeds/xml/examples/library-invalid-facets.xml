@@ -1,0 +1,1 @@
+<library version="2"><book tags="a b c d e"><title/><price currency="EURO">-1.234</price><isbn>x</isbn><genre>crime</genre><pages>9999</pages></book><values><ratio>1</ratio><even>3</even><byte>200</byte><hex>f</hex><qname>y:z</qname><time>noon</time></values></library>

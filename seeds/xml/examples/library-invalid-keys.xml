@@ -1,0 +1,1 @@
+<library><member card="1"><name>A</name><country>UK</country></member><member card="1"><name>B</name></member><loan card="2" item="lost" from="2024-02-01" to="2024-01-01"/><book id="a"><title>A</title></book><book id="a"><title>B</title></book></library>

@@ -1,0 +1,1 @@
+<library colour="red" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">text<item><title>A</title></item><book><year>1</year></book><member><born>1990-01-01</born></member><leaflet tags="a"><title>A</title><title>B</title></leaflet><note xsi:nil="true">x</note><loan xsi:nil="true"/><shelf xsi:type="Nope"/><extra><s xmlns="urn:strict"/></extra></library>

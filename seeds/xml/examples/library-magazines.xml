@@ -1,0 +1,1 @@
+<library><magazine><title>Sky</title><issue>12</issue><price>4</price></magazine><magazine><title>Sea</title><month>2024-02</month></magazine><leaflet lang="mi"><title>Hours</title></leaflet></library>

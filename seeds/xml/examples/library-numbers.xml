@@ -1,0 +1,1 @@
+<library><values><boolean>1</boolean><byte>-128</byte><short>300</short><int>+7</int><long>9223372036854775807</long><negative>-1</negative><float>INF</float><double>1.5e-3</double><ratio>0.5</ratio><even>4</even></values></library>

@@ -1,0 +1,1 @@
+<library xmlns:x="urn:x"><values><time>24:00:00</time><day>--02-29</day><stamp>2024-01-01T00:00:00Z</stamp><span>P1DT2.5S</span><hex>0fA1</hex><base64>aGk=</base64><uri>../a#b</uri><qname>x:name</qname><any a="1">t<b/></any></values></library>

@@ -1,0 +1,2 @@
+<!DOCTYPE a PUBLIC "plain words here. plain words here. plain words here. plain words here. plain words here. plain words here. plain words here. plain words here. " "folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/folder/a.dtd" [<!ENTITY e "plain words here. plain words here. plain words here. plain words here. plain words here. plain words here. plain words here. plain words here. ">]>
+<a>&e;</a>

@@ -1,0 +1,1 @@
+<a xmlns="https://user:pw@example.com:8080/a/b;c%20d?q=1&amp;r=%2F#top" xmlns:b="http://[2001:db8::1]/" xmlns:c="ftp://192.0.2.255/x" xmlns:d="mailto:a@example.com" xmlns:e="file:///tmp/x" xmlns:f="tag:/a//b" xmlns:g="x-y+z.1:"/>

@@ -1,0 +1,1 @@
+<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" xpathDefaultNamespace="##local"><xs:element name="a"><xs:alternative test="@kind = 'n'" type="xs:int"/><xs:alternative test="@kind"><xs:complexType/></xs:alternative><xs:alternative type="xs:error"/></xs:element></xs:schema>

@@ -1,0 +1,1 @@
+<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:complexType name="T"><xs:sequence><xs:element name="a" minOccurs="0"/><xs:choice><xs:element name="a"/><xs:any/></xs:choice></xs:sequence></xs:complexType></xs:schema>
