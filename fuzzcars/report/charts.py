@@ -32,8 +32,10 @@ _STYLE = {
     "svg.hashsalt": "fuzzcars",  # the same record gives the same page
     "text.parse_math": False,
     "xtick.color": _PLACEHOLDER["muted"],
+    "xtick.major.pad": 6,
     "xtick.major.size": 0,
     "ytick.color": _PLACEHOLDER["muted"],
+    "ytick.major.pad": 6,
     "ytick.major.size": 0,
 }
 _INCHES = (5.0, 3.2)  # half of a wide page, and still legible at the width of a phone
@@ -41,13 +43,18 @@ _INCHES = (5.0, 3.2)  # half of a wide page, and still legible at the width of a
 
 @dataclass(frozen=True)
 class Curve:
-    """Values that hold from each moment until the next."""
-
     series: int
     seconds: Sequence[float]
     values: Sequence[float]
     band: tuple[Sequence[float], Sequence[float]] | None = None
     dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Dots:
+    series: int
+    label: str
+    values: Sequence[float]
 
 
 def time_chart(description: str, curves: Sequence[Curve], clock: str, shares: bool = False) -> Markup:
@@ -58,9 +65,9 @@ def time_chart(description: str, curves: Sequence[Curve], clock: str, shares: bo
         for curve in curves:
             moments, colour = np.array(curve.seconds) / scale, _colour(curve.series)
             if curve.band:
-                axes.fill_between(moments, *curve.band, step="post", color=colour, alpha=0.14, linewidth=0)
+                axes.fill_between(moments, *curve.band, color=colour, alpha=0.14, linewidth=0)
             dashes = "--" if curve.dashed else "-"
-            axes.step(moments, curve.values, where="post", color=colour, linestyle=dashes, linewidth=1.7)
+            axes.plot(moments, curve.values, color=colour, linestyle=dashes, linewidth=1.7)
         axes.set_xlabel(f"{unit} of {clock}")
         axes.set_xlim(0, longest / scale or 1)
         axes.grid(axis="x", visible=False)
@@ -73,15 +80,16 @@ def time_chart(description: str, curves: Sequence[Curve], clock: str, shares: bo
         return _svg(axes, description)
 
 
-def dot_chart(description: str, groups: dict[str, Sequence[float]], unit: str) -> Markup:
+def dot_chart(description: str, groups: Sequence[Dots], unit: str) -> Markup:
     """A row for each group, with a dot for each value and a stroke at their median."""
     with _axes() as axes:
-        for row, values in enumerate(groups.values()):
-            if values:
+        for row, group in enumerate(groups):
+            if values := group.values:
+                colour = _colour(group.series)
                 spread = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]  # keeps equal values apart
-                axes.plot(values, row + spread, "o", color=_colour(row), alpha=0.6, markeredgewidth=0)
-                axes.vlines(np.median(values), row - 0.32, row + 0.32, color=_colour(row), linewidth=2)
-        axes.set_yticks(range(len(groups)), list(groups))
+                axes.plot(values, row + spread, "o", color=colour, alpha=0.6, markeredgewidth=0)
+                axes.vlines(np.median(values), row - 0.32, row + 0.32, color=colour, linewidth=2)
+        axes.set_yticks(range(len(groups)), [group.label for group in groups])
         axes.set_ylim(len(groups) - 0.5, -0.5)
         axes.set_xlabel(unit)
         axes.grid(axis="y", visible=False)

@@ -33,7 +33,7 @@ def render_run(record: RunRecord) -> str:
     if measurement := record.measurement:
         files = measurement.coverage.files
         values = {
-            "chart": _lines_over_time(measurement, sum(fuzzing.seconds for fuzzing in record.fuzzings)),
+            "chart": _lines_over_time(measurement),
             "origins": list(_contributions(measurement)),
             "files": sorted(files, key=lambda file: file.totals.lines_covered - file.totals.lines_total),
         }
@@ -48,17 +48,14 @@ def _contributions(measurement: Measurement) -> Iterator[_Contribution]:
         before = covered
 
 
-def _lines_over_time(measurement: Measurement, fuzzed: float) -> Markup:
+def _lines_over_time(measurement: Measurement) -> Markup:
     """The curve, above a dashed level for each origin of starting inputs."""
     seconds = [point.seconds for point in measurement.over_time]
     lines = [point.totals.lines_covered for point in measurement.over_time]
-    end = max([fuzzed, *seconds])
-    curves = [
-        Curve(_LOOKS[entry.origin][1], [0, end], [entry.totals.lines_covered] * 2, dashed=True)
+    levels = [
+        Curve(_LOOKS[entry.origin][1], seconds, [entry.totals.lines_covered] * len(seconds), dashed=True)
         for entry in measurement.by_origin
         if entry.origin != "fuzzing"
     ]
-    curves.append(
-        Curve(_LOOKS["fuzzing"][1], [*seconds, end], [*lines, measurement.coverage.totals.lines_covered])
-    )
-    return time_chart("Lines covered over time", curves, "fuzzing")
+    curve = Curve(_LOOKS["fuzzing"][1], seconds, lines)
+    return time_chart("Lines covered over time", [*levels, curve], "fuzzing")

@@ -89,10 +89,10 @@ def test_json_lists_one_figure_a_trial():
 
 
 def test_curves_meet_at_common_moments_once_all_trials_have_begun():
-    curve = median_curve(0, [[(0, 1), (5, 10)], [(2, 2), (7, 20)], [(1, 3), (9, 30)]], end=10)
-    assert (curve.seconds[0], curve.values[0]) == (2, 2)
-    assert (curve.seconds[50], curve.values[50], curve.band[0][50], curve.band[1][50]) == (6, 3, 2, 10)
-    assert curve.values[-1] == 20
+    curve = median_curve(0, [[(0, 0), (5, 10)], [(2, 2), (10, 22)], [(1, 3), (10, 30)]], end=10)
+    assert (curve.seconds[0], curve.values[0]) == (2, 4)
+    assert (curve.seconds[50], curve.values[50], curve.band[0][50], curve.band[1][50]) == (6, 12, 10, 18)
+    assert curve.values[-1] == 22
 
 
 @settings(derandomize=True)
@@ -106,7 +106,7 @@ def test_the_page_is_whole_and_safe_on_a_phone(show):
     assert page.locator("script, img").count() == 0
     assert page.locator("h1").text_content() == f"Seeds for {HOSTILE_SHOWN}"
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.get_by_role("img").count() == 5
+    assert page.get_by_role("img").count() == 6
     cars = page.get_by_role("table", name="Coverage").locator("tr", has_text="cars").inner_text().split()
     assert cars == ["cars", "5", "500", "1,000", "980\N{EN DASH}1,020", "50.0%", "250", "500"]
     assert page.get_by_text("Met in 5 trials of gcd.").is_visible()

@@ -81,6 +81,11 @@ class Comparison(Document, kw_only=True):
     trials: list[Trial] = field(default_factory=list)
     """The finished ones."""
 
+    @property
+    def findings(self) -> list[Finding]:
+        """A fault stands here once for each trial that met it."""
+        return [finding for trial in self.trials for finding in trial.outcome.findings]
+
     def trials_of(self, arm: Arm) -> list[Trial]:
         return sorted((trial for trial in self.trials if trial.arm == arm), key=lambda trial: trial.number)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from markupsafe import Markup
 
-from fuzzcars.core.records.comparison import CONTROLS, Comparison, Trial, line_ranges
-from fuzzcars.report.charts import Curve, dot_chart, time_chart
+from fuzzcars.core.records.comparison import CONTROLS, Arm, Comparison, Trial, line_ranges
+from fuzzcars.report.charts import Curve, Dots, dot_chart, time_chart
 from fuzzcars.report.comparison import analysis, tables
 from fuzzcars.report.comparison.verdict import verdict
 from fuzzcars.report.pages import render
@@ -14,12 +14,18 @@ from fuzzcars.report.statistics import median_interval
 
 _MOMENTS = 101
 
-Steps = list[tuple[float, float]]
-"""One trial's figure over time: seconds, and the value from then on."""
+Points = list[tuple[float, float]]
+"""One trial's figure over time, as seconds and value."""
 
 
 def render_comparison(record: Comparison) -> str:
     arms, rows, reached = record.plan.methods, analysis.trial_rows(record), analysis.reach(record)
+    sampled = [arm for arm in arms if arm not in CONTROLS]
+
+    def dots(measure: str, unit: str, shown: Sequence[Arm]) -> Markup:
+        groups = [Dots(arms.index(arm), arm, analysis.column(rows, arm, measure)) for arm in shown]
+        return dot_chart(f"{measure.replace('_', ' ').capitalize()} in each trial", groups, unit)
+
     return render(
         "comparison.html",
         record=record,
@@ -39,25 +45,21 @@ def render_comparison(record: Comparison) -> str:
         rows=rows,
         provenance=tables.provenance(record),
         curves={unit: _coverage_chart(record, unit) for unit in ("Lines", "Branches")},
-        dots={
-            title: dot_chart(title, {arm: analysis.column(rows, arm, measure) for arm in arms}, "lines")
-            for measure, title in tables.MEASURES.items()
-            if measure.startswith("lines")
-        },
+        seed_dots=dots("lines_from_seeds", "lines", arms),
+        fuzzing_dots=dots("lines_covered", "lines", arms),
+        token_dots=dots("tokens_per_seed", "tokens", sampled) if sampled else None,
         acceptance=_acceptance_chart(record),
     )
 
 
 def _coverage_chart(record: Comparison, unit: str) -> Markup:
-    def steps(trial: Trial) -> Steps:
-        name, outcome = f"{unit.lower()}_covered", trial.outcome
-        points = [(0, outcome.from_seeds), *((point.seconds, point.totals) for point in outcome.over_time)]
-        points.append((end, outcome.after_fuzzing))
-        return [(min(trial.charged_seconds + at, end), getattr(totals, name)) for at, totals in points]
+    def points(trial: Trial) -> Points:
+        name, start = f"{unit.lower()}_covered", trial.charged_seconds
+        return [(start + point.seconds, getattr(point.totals, name)) for point in trial.outcome.over_time]
 
     plan, end = record.plan, record.plan.fuzzing.time
     curves = [
-        median_curve(series, [steps(trial) for trial in trials], end, dashed=arm in CONTROLS)
+        median_curve(series, [points(trial) for trial in trials], end, dashed=arm in CONTROLS)
         for series, arm in enumerate(plan.methods)
         if (trials := record.trials_of(arm))
     ]
@@ -69,23 +71,20 @@ def _acceptance_chart(record: Comparison) -> Markup | None:
     curves = []
     for series, arm in enumerate(record.plan.methods):
         if arm not in CONTROLS and (trials := list(_acceptance_rates(record.trials_of(arm)))):
-            curves.append(median_curve(series, trials, end=max(steps[-1][0] for steps in trials)))
+            curves.append(median_curve(series, trials, end=max(points[-1][0] for points in trials)))
     return time_chart("Acceptance rate over time", curves, "sampling", shares=True) if curves else None
 
 
-def _acceptance_rates(trials: Sequence[Trial]) -> Iterator[Steps]:
+def _acceptance_rates(trials: Sequence[Trial]) -> Iterator[Points]:
     for trial in trials:
         if trial.seeding and trial.seeding.cost.attempts:
             costs = [*trial.seeding.history, trial.seeding.cost]
             yield [(cost.seconds, cost.accepted / cost.attempts) for cost in costs if cost.attempts]
 
 
-def median_curve(series: int, trials: Sequence[Steps], end: float, dashed: bool = False) -> Curve:
+def median_curve(series: int, trials: Sequence[Points], end: float, dashed: bool = False) -> Curve:
     """The trials' median and its interval at common moments, from when all of them have begun."""
-    moments = np.linspace(max(steps[0][0] for steps in trials), end, _MOMENTS)
-    held = [
-        values[np.searchsorted(seconds, moments, side="right") - 1]
-        for seconds, values in (np.array(steps).T for steps in trials)
-    ]
-    middle, low, high = zip(*(median_interval(values) for values in np.array(held).T), strict=True)
+    moments = np.linspace(max(points[0][0] for points in trials), end, _MOMENTS)
+    values = np.array([np.interp(moments, *np.array(points).T) for points in trials])
+    middle, low, high = zip(*map(median_interval, values.T), strict=True)
     return Curve(series, moments.tolist(), middle, (low, high), dashed)

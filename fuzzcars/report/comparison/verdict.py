@@ -62,5 +62,5 @@ def _caveats(record: Comparison, rows: Sequence[Row]) -> Iterator[str]:
             made = number(typical(short, arm, "seeds"))
             yield (
                 f"{arm} made fewer than its {count(plan.seeding.count, 'seed')} in"
-                f" {count(len(short), 'trial')} (median {made}) and went on with those. {short[0].shortfall}"
+                f" {count(len(short), 'trial')} (median {made}) and went on with those: {short[0].shortfall}."
             )

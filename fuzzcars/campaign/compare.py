@@ -1,0 +1,149 @@
+"""Runs the trials that a comparison still lacks, and saves each as it ends."""
+
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fuzzcars.campaign.executors import local_executor
+from fuzzcars.campaign.plan import RECORD
+from fuzzcars.campaign.schedule import Slot, batches, remaining_slots, seconds_left
+from fuzzcars.campaign.trial import Result, Task, run_trial
+from fuzzcars.campaign.versions import installed_versions
+from fuzzcars.core.corpus import CampaignFolder, list_inputs
+from fuzzcars.core.files import write_atomically
+from fuzzcars.core.formats import example_files
+from fuzzcars.core.progress import Progress
+from fuzzcars.core.records import save_record
+from fuzzcars.core.records.comparison import Comparison, Trial
+from fuzzcars.core.records.findings import Finding, Signature
+from fuzzcars.core.records.seeding import Seeding
+from fuzzcars.core.target import Build, Target
+from fuzzcars.fuzzing import toolchain
+from fuzzcars.fuzzing.baseline import apply_baseline
+from fuzzcars.fuzzing.coverage import Replayer
+from fuzzcars.fuzzing.findings import FindingStore
+from fuzzcars.fuzzing.queue import read_input
+from fuzzcars.grammar import Grammar
+from fuzzcars.report.comparison.exports import as_csv, as_markdown
+from fuzzcars.report.comparison.page import render_comparison
+from fuzzcars.report.figures import count, duration
+from fuzzcars.seeding.seeder import Seeder
+
+_REPORTS = {"report.html": render_comparison, "report.md": as_markdown, "trials.csv": as_csv}
+
+
+def examples_of(target: Target, grammar: Grammar) -> list[Path]:
+    """What the `examples` arm starts from: the format's catalogue and the target's own inputs."""
+    return example_files(grammar.source) + list_inputs(map(Path, target.seeds))
+
+
+class _Seeded(NamedTuple):
+    slot: Slot
+    seeding: Seeding | None
+    charged_seconds: float
+    task: Task
+
+
+class Trials:
+    """For the one process that holds the folder's lock."""
+
+    def __init__(
+        self, record: Comparison, folder: Path, build: Build, grammar: Grammar, progress: Progress
+    ) -> None:
+        self._record = record
+        self._folder = folder
+        self._build = build
+        self._grammar = grammar
+        self._progress = progress
+        self._seeder = Seeder(record.plan.seeding, grammar)
+        self._store = FindingStore(CampaignFolder(folder), build.target, record.plan.fuzzing)
+
+    def run(self, jobs: int, baseline: list[Signature]) -> None:
+        """However it ends, the reports show the trials that are finished."""
+        try:
+            if slots := remaining_slots(self._record):
+                self._run(slots, jobs)
+        finally:
+            shutil.rmtree(CampaignFolder(self._folder).scratch, ignore_errors=True)
+            apply_baseline(baseline, self._record.findings)
+            if self._record.trials:
+                self._progress.update("Writing the reports")
+                for name, report in _REPORTS.items():
+                    write_atomically(self._folder / name, report(self._record).encode())
+
+    def _run(self, slots: Sequence[Slot], jobs: int) -> None:
+        toolchain.require("atheris")  # before minutes go into seeds that could not be fuzzed
+        record, note = self._record, self._progress.note
+        record.versions = installed_versions(self._build)
+        done = f", after {len(record.trials)} that are finished" if record.trials else ""
+        note(f"{count(len(slots), 'trial')} to run{done}: roughly {duration(seconds_left(record, jobs))}.")
+        with local_executor(jobs) as executor:
+            for batch in batches(slots, jobs):
+                # Sampling takes every core, so all of it is over before any fuzzing starts.
+                for seeded, result in self._fuzz([self._seed(slot) for slot in batch], executor):
+                    trial = self._save(seeded, result)
+                    left = seconds_left(record, jobs)
+                    note(
+                        f"{trial.arm}, trial {trial.number}: {count(trial.outcome.seeds, 'seed')},"
+                        f" {count(trial.outcome.after_fuzzing.lines_covered, 'line')} after fuzzing."
+                        + (f" About {duration(left)} left." if left else "")
+                    )
+
+    def _seed(self, slot: Slot) -> _Seeded:
+        plan, target, seeding = self._record.plan, self._build.target, None
+        if slot.arm == "none":
+            files = []
+        elif slot.arm == "examples":
+            files = examples_of(target, self._grammar)
+        else:
+            folder = self._folder / "trials" / f"{slot.arm}-{slot.number}"
+            shutil.rmtree(folder, ignore_errors=True)  # an interrupted trial starts afresh
+            with Replayer(self._build, plan.fuzzing.timeout, plan.fuzzing.memory) as tracer:
+                # Steering would give each method prompts of its own.
+                seeding = self._seeder.write(
+                    folder, slot.random_seed, tracer, self._progress, method=slot.arm, steer=False
+                )
+            files = [folder / seed.name for seed in seeding.seeds]
+        charged = min(seeding.cost.seconds, plan.fuzzing.time) if seeding and plan.charge_seeding else 0.0
+        settings = replace(plan.fuzzing, time=plan.fuzzing.time - charged)
+        task = Task(target, self._grammar.source, settings, slot.random_seed, list(map(read_input, files)))
+        return _Seeded(slot, seeding, charged, task)
+
+    def _fuzz(self, batch: Sequence[_Seeded], executor: Executor) -> Iterator[tuple[_Seeded, Result]]:
+        running = {executor.submit(run_trial, seeded.task): seeded for seeded in batch}
+        stage = "Fuzzing " + ", ".join(f"{seeded.slot.arm} {seeded.slot.number}" for seeded in batch)
+        started, longest = time.monotonic(), max(seeded.task.settings.time for seeded in batch)
+        while running:
+            self._progress.update(stage, time.monotonic() - started, longest)
+            for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+    def _save(self, seeded: _Seeded, result: Result) -> Trial:
+        slot, outcome = seeded.slot, result.outcome
+        met = zip(outcome.findings, result.failing_inputs, strict=True)
+        findings = {kept.id: kept for kept in (self._keep(finding, data, slot) for finding, data in met)}
+        trial = Trial(
+            arm=slot.arm,
+            number=slot.number,
+            random_seed=slot.random_seed,
+            seeding=seeded.seeding,
+            charged_seconds=seeded.charged_seconds,
+            outcome=replace(outcome, findings=list(findings.values())),
+        )
+        self._record.trials.append(trial)
+        save_record(self._folder / RECORD, self._record)
+        return trial
+
+    def _keep(self, finding: Finding, data: bytes, slot: Slot) -> Finding:
+        """File it under findings/, where all trials that meet one fault share a folder and an id."""
+        source = "fuzzing" if finding.origin == "fuzzing" else "a seed"
+        kept = self._store.add(finding.fault, data, f"{source} in trial {slot.number} of {slot.arm}")
+        kept.hits += finding.hits - 1
+        kept.replays, kept.reproduced = finding.replays, finding.reproduced
+        self._store.save(kept)
+        return replace(kept, hits=finding.hits)

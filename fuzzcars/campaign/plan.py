@@ -1,0 +1,48 @@
+"""Opening a comparison's folder: a new record, or the saved one if it asks the same question."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from fuzzcars.core.corpus import CampaignFolder
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.records import load_record
+from fuzzcars.core.records.comparison import Comparison, Plan
+
+RECORD = "compare.json"
+# A checkout may move. What counts is that the target's version stays.
+_MAY_CHANGE = ("target_spec",)
+
+
+def open_comparison(folder: Path, plan: Plan, trials: int, keep_random_seed: bool) -> Comparison:
+    """With `keep_random_seed`, the saved random seed wins over the plan's, which nobody chose."""
+    if CampaignFolder(folder).record.exists():
+        raise InputError(f"{folder} holds a run, not a comparison.", "Choose another --out.")
+    if not (folder / RECORD).exists():
+        return Comparison(plan=plan, trials_wanted=trials)
+    record = load_record(folder / RECORD, Comparison)
+    if keep_random_seed:
+        plan = msgspec.structs.replace(plan, random_seed=record.plan.random_seed)
+    if changes := list(_changes(record.plan, plan)):
+        raise InputError(
+            f"{folder} holds a comparison with other settings: {'; '.join(changes)}.",
+            "Repeat its settings to continue it, or choose another --out.",
+        )
+    record.plan = plan
+    record.trials_wanted = max([trials, *(trial.number for trial in record.trials)])
+    return record
+
+
+def _changes(saved: msgspec.Struct, asked: msgspec.Struct) -> Iterator[str]:
+    for name, before in msgspec.structs.asdict(saved).items():
+        now = getattr(asked, name)
+        if isinstance(before, msgspec.Struct):
+            yield from _changes(before, now)
+        elif before != now and name not in _MAY_CHANGE:
+            yield f"{name.replace('_', ' ')} was {_shown(before)}, not {_shown(now)}"
+
+
+def _shown(value: object) -> str:
+    text = ",".join(value) if isinstance(value, tuple) else str(value)
+    return "unset" if value in (None, ()) else text[:80]

@@ -1,0 +1,115 @@
+import json
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from fuzzcars.cli import main
+
+
+def test_controls_are_compared_and_more_trials_extend_the_comparison(project):
+    arms = ("--methods=random,examples,none", "--jobs=2")
+    stdout, stderr = project.compare(*arms, "--trials=1")
+    assert "3 trials to run: roughly" in stderr
+    assert "too few trials" in stdout
+    first = project.trials
+
+    stdout, stderr = project.compare(*arms, "--trials=2", "--json")
+    assert "3 trials to run, after 3" in stderr
+    assert project.trials[:3] == first
+    random, examples, none = json.loads(stdout)["methods"].values()
+    assert [arm["seeds"] for arm in (random, examples, none)] == [[3, 3], [2, 2], [0, 0]]
+    assert [arm["accepted_by_target"][0] for arm in (random, examples, none)] == [1, 0.5, None]
+    assert none["lines_from_seeds"] < random["lines_from_seeds"] < examples["lines_from_seeds"]
+    assert min(none["lines_covered"]) > max(none["lines_from_seeds"])
+    assert len({trial["random_seed"] for trial in project.trials}) == 6
+    seeds = [{path.name for path in folder.iterdir()} for folder in (project.out / "trials").iterdir()]
+    assert seeds[0] != seeds[1]
+    assert len((project.out / "trials.csv").read_text().splitlines()) == 7
+    assert "2 trials of 3 arms" in (project.out / "report.md").read_text()
+    assert "2 trials of 3 arms" in (project.out / "report.html").read_text()
+
+
+def test_findings_are_kept_once_and_fail_the_command_unless_known(project):
+    (project.root / "inputs" / "crash").write_text("planted")
+    options = ("--methods=examples", "--trials=2", "--jobs=2")
+    stdout, _ = project.compare(*options, "--json", status=1)
+    [sighting] = json.loads(stdout)["findings"]
+    finding = sighting["finding"]
+    assert sighting["trials"] == {"examples": 2}
+    assert [path.name for path in (project.out / "findings").iterdir()] == [finding["id"]]
+    replay = subprocess.run([sys.executable, "-m", *shlex.split(finding["command"])], capture_output=True)
+    assert (replay.returncode, b"KeyError" in replay.stdout) == (1, True)
+
+    (project.root / "known.json").write_text(json.dumps({"findings": [finding]}))
+    stdout, _ = project.compare(*options, "--baseline=known.json")
+    assert "KeyError in parse, in 2 trials of examples" in stdout
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_comparison_leaves_no_process_and_continues(project, ending):
+    options = ("--methods=none,random", "--trials=1", "--time=1")
+    process = project.start(*options)
+    while "Fuzzing random 1" not in process.stderr.readline():
+        assert process.poll() is None
+    time.sleep(0.3)
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(ending)
+    assert "Traceback" not in process.communicate()[1]
+    _, alive = psutil.wait_procs(children, timeout=0)
+    assert all(map(ends, alive))
+    [saved] = project.trials
+    if ending == signal.SIGINT:
+        assert "Only 1 of 2 trials" in (project.out / "report.md").read_text()
+
+    project.compare(*options)
+    assert project.trials[0] == saved
+    assert [(trial["arm"], trial["outcome"]["seeds"]) for trial in project.trials[1:]] == [("random", 3)]
+
+
+def ends(process):
+    """An orphan stays a zombie where the first process of a container reaps nothing."""
+    for _ in range(200):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_a_model_is_charged_for_its_time_and_a_spent_budget_is_a_result(project):
+    options = ("--methods=gcd,rs", "--trials=1", "--count=2", "--rows=4", "--jobs=2", "--time=4")
+    # Left alone, no model starts its answer with a long, fixed and meaningless word.
+    (project.root / "lists.lark").write_text('start: "(qzxjv" /[0-9]{3}/ ")"\n')
+    stdout, _ = project.compare(*options, "--prompt=Write a list.", "--token-budget=150", "--charge-seeding")
+    assert "rs made fewer than its 2 seeds" in stdout
+    for trial in project.trials:
+        assert trial["seeding"]["settings"]["time_budget"] == 2
+        assert trial["seeding"]["cost"]["tokens"] > 0
+        assert trial["charged_seconds"] == min(trial["seeding"]["cost"]["seconds"], 4)
+        assert trial["charged_seconds"] + trial["outcome"]["seconds"] >= 3.99
+    assert project.trials[0]["seeding"]["prompts"] == project.trials[1]["seeding"]["prompts"]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--target=pyjson", "--methods=cars,gdc"], "Did you mean gcd?"),
+        (["--target=pyjson", "--methods=cars,CARS"], "twice"),
+        (["--target=tiny.py:parse"], "--grammar"),
+        (["--target=tiny.py:parse", "--grammar=lists.lark", "--methods=examples"], "no examples"),
+        (["--target=pyjson", "--baseline=missing.json"], "missing.json"),
+    ],
+)
+def test_bad_requests_are_refused_before_anything_is_written(project, monkeypatch, options, words):
+    monkeypatch.chdir(project.root)
+    result = CliRunner().invoke(main, ["compare", *options])
+    assert (result.exit_code, words in result.stderr) == (2, True)
+    assert not (project.root / "corpus").exists()
