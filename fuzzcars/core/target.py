@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.files import BUNDLED, read_toml
 from fuzzcars.core.formats import format_names
-from fuzzcars.core.neighbours import C_SUFFIXES, modules_used_by, module_of, sources_beside_headers
+from fuzzcars.core.neighbours import C_SUFFIXES, module_of, modules_used_by, sources_beside_headers
 
 
 class Library(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -165,7 +165,7 @@ def _read(path: Path) -> Target:
 
 
 def _resolve(manifest: Manifest, folder: Path, spec: str | None) -> Target:
-    values = asdict(manifest) | {
+    values: dict[str, Any] = asdict(manifest) | {
         "folder": str(folder),
         "seeds": tuple(_existing(folder, path) for path in manifest.seeds),
         "dictionaries": tuple(_existing(folder, path) for path in manifest.dictionaries),

@@ -21,9 +21,9 @@ from fuzzcars.core.target import Build
 from fuzzcars.fuzzing.c_meter import CMeter
 from fuzzcars.fuzzing.process_group import ProcessGroup
 from fuzzcars.fuzzing.python_meter import PythonMeter
-from fuzzcars.fuzzing.queue import read_input
 
 _LIMITS = FuzzSettings()
+_LARGEST_MEBIBYTES = 64
 _START_TIMEOUT = 120
 _GRACE = 2
 """Seconds past its timeout after which an input that would not stop is killed from outside."""
@@ -115,7 +115,7 @@ class Replayer:
         if _receive(ours, _START_TIMEOUT) is None:
             self._stop()
             raise BrokenRunError(
-                f"{self._build.target.name} did not start for measuring coverage (status {server.returncode}).",
+                f"{self._build.target.name} did not start for coverage (status {server.returncode}).",
                 "It crashes or hangs before its first input, or needs more --memory.",
             )
         self._connection = ours
@@ -145,9 +145,11 @@ def prune(replayer: Replayer, files: Iterable[Path], progress: Progress = SILENT
 
 
 def trace_files(replayer: Replayer, files: list[Path], progress: Progress) -> Iterator[tuple[Path, Trace]]:
+    if huge := next((file for file in files if file.stat().st_size > _LARGEST_MEBIBYTES << 20), None):
+        raise InputError(f"{huge} is too large to measure: the limit is {_LARGEST_MEBIBYTES} MiB.")
     for done, file in enumerate(files):
         progress.update("Measuring coverage", done, len(files), f"{done:,} of {len(files):,} inputs")
-        yield file, replayer.trace(read_input(file))
+        yield file, replayer.trace(file.read_bytes())
 
 
 def _receive(connection: Connection, timeout: float) -> bytes | None:

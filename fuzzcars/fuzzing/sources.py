@@ -110,7 +110,7 @@ def _fetch_release(url: str, sha256: str, download: Path) -> Path:
 
 
 def _fetch_package(package: str, download: Path, root: Path) -> str:
-    """The distribution's source with its patches. apt keeps all its state in `download`, and needs no root."""
+    """The distribution's source with its patches. apt keeps its state in `download`, and needs no root."""
     if not toolchain.is_installed("apt-get"):
         raise BrokenRunError("This machine has no apt.", _USE_SOURCE)
     toolchain.require("dpkg-source")

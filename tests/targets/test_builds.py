@@ -89,7 +89,7 @@ def test_a_manifest_mixes_c_and_cxx_with_its_own_flags(c_project, project, cover
 def test_undefined_behaviour_ends_the_run_only_under_its_sanitizer(project):
     project(
         {
-            "h.c": "int sum; int LLVMFuzzerTestOneInput(char *d, long n) { sum = 2147483647 + (int)n; return 0; }",
+            "h.c": "int x; int LLVMFuzzerTestOneInput(char *d, int n) { x = 2147483647 + n; return 0; }",
             "asan.toml": 'harness = "h.c"',
             "both.toml": 'harness = "h.c"\nsanitizers = ["address", "undefined"]',
         }

@@ -19,7 +19,8 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 ACCEPTED_AND_REFUSED = {
     "sqlite": (
         [
-            "CREATE VIRTUAL TABLE f USING fts5(a); CREATE VIRTUAL TABLE r USING rtree(i, x, y); SELECT sin(1)",
+            "CREATE VIRTUAL TABLE f USING fts5(a); CREATE VIRTUAL TABLE r USING rtree(i, x, y)",
+            "SELECT sin(1)",
             "CREATE TABLE t(a); CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT ';'; END; VACUUM; -- ;",
             "ATTACH ':memory:' AS other; CREATE TEMP TABLE t AS SELECT random(), date('now');",
         ],
@@ -47,7 +48,8 @@ XML_THAT_NAMES_A_PLACE = [
     '<!DOCTYPE library [<!ENTITY e SYSTEM "{place}">]><library>&e;</library>',
     '<!DOCTYPE library [<!ENTITY % e SYSTEM "{place}">%e;]><library/>',
     '<library xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="{place}"/></library>',
-    f'<library {XSI} xsi:schemaLocation="urn:strict {{place}}"><extra><a xmlns="urn:strict"/></extra></library>',
+    f'<library {XSI} xsi:schemaLocation="urn:strict {{place}}">'
+    '<extra><a xmlns="urn:strict"/></extra></library>',
     '<library><extra><a xmlns="{place}"/></extra></library>',
     *(
         f'<xs:schema {XS}><xs:{way} schemaLocation="{{place}}"/></xs:schema>'

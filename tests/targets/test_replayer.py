@@ -166,3 +166,11 @@ def test_a_harness_that_dies_at_start_is_exit_3(project, cli):
     result = cli("cover", "--target", "t.c", "t.c")
     assert result.exit_code == 3
     assert "did not start" in result.stderr
+
+
+def test_an_input_past_the_limit_is_refused(project, cli):
+    with (project(FILES) / "huge").open("wb") as file:
+        file.truncate(1 << 32)
+    result = cli("cover", "--target", "t.py:f", "huge")
+    assert result.exit_code == 2
+    assert "64 MiB" in result.stderr

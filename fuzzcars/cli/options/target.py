@@ -28,7 +28,7 @@ def target_options(required: bool = True) -> Decorator:
             "--target",
             metavar="T",
             required=required,
-            help="A name from `fuzzcars targets`, module:function, file.py:function, harness.c or target.toml.",
+            help="One of `fuzzcars targets`, module:function, file.py:function, harness.c or target.toml.",
         ),
         click.option(
             "--expect",

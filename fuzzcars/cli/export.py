@@ -1,0 +1,88 @@
+"""fuzzcars export"""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fuzzcars.cli.options import grammar_option, json_option, out_option
+from fuzzcars.cli.options.fuzzing import limit_options
+from fuzzcars.cli.options.target import target_options
+from fuzzcars.cli.output import print_json, say, show_progress
+from fuzzcars.core.corpus import CampaignFolder, list_inputs
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.formats import example_files
+from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.core.target import Target
+
+if TYPE_CHECKING:
+    from fuzzcars.fuzzing.exporting import Export
+
+
+@click.command("export")
+@target_options()
+@grammar_option
+@out_option
+@click.option(
+    "--to", type=click.Path(file_okay=False, path_type=Path), help="Where to write.  [default: OUT/export]"
+)
+@click.option("--no-examples", is_flag=True, help="Leave out the format's bundled examples.")
+@limit_options()
+@json_option
+def command(
+    target: Target,
+    grammar: str | None,
+    out: Path | None,
+    to: Path | None,
+    no_examples: bool,
+    limits: FuzzSettings,
+    as_json: bool,
+) -> None:
+    """Export to libFuzzer, AFL++ and OSS-Fuzz.
+
+    Writes a dictionary, and a corpus of the campaign's queue and seeds, the target's own seeds and the
+    format's examples. Inputs that fail are left out, since they would stop another fuzzer at its start.
+    """
+    from fuzzcars.fuzzing.builds import native_fuzzer, prepare
+    from fuzzcars.fuzzing.dictionaries import dictionary_text
+    from fuzzcars.fuzzing.exporting import write_export
+    from fuzzcars.fuzzing.replaying import faults_of
+    from fuzzcars.fuzzing.rerunner import Rerunner
+    from fuzzcars.grammar import Grammar
+
+    campaign = CampaignFolder(out or Path("corpus", target.name))
+    grammar = grammar or target.grammar
+    dictionary = dictionary_text(target, Grammar.load(grammar) if grammar else None)
+    saved = [folder for folder in (campaign.queue, campaign.seeds) if folder.exists()]
+    files = list_inputs([*saved, *map(Path, target.seeds)]) + ([] if no_examples else example_files(grammar))
+    if not files:
+        raise InputError(
+            f"There are no inputs in {campaign.root}.", "Run `fuzzcars run` first, or give --out."
+        )
+    with show_progress() as progress:
+        if not saved:
+            progress.note(f"There is no campaign in {campaign.root}, so only starting inputs are exported.")
+        build = prepare(target, progress)
+        with Rerunner(build, limits) as rerunner:
+            failing = {file for file, _ in faults_of(rerunner, files, progress)}
+        if not (passing := [file for file in files if file not in failing]):
+            raise InputError(
+                "Every input fails, so there is nothing to export.", "`fuzzcars replay` shows how."
+            )
+        export = write_export(to or campaign.root / "export", target.name, passing, dictionary)
+        program = native_fuzzer(build) if build.library else None
+    if as_json:
+        print_json({**export._asdict(), "failing": len(failing), "libfuzzer": program})
+    else:
+        say(f"Inputs: {export.inputs:,} exported, {len(failing):,} left out because they fail", "bold")
+        _print_usage(export, program)
+
+
+def _print_usage(export: "Export", program: Path | None) -> None:
+    corpus, words = str(export.corpus), [str(export.dictionary)] if export.dictionary else []
+    libfuzzer = [str(program or "FUZZER"), *(f"-dict={path}" for path in words), corpus]
+    afl = ["afl-fuzz", "-i", corpus, "-o", "afl-out", *(["-x", *words] if words else []), "--", "FUZZER"]
+    say(f"libFuzzer  {shlex.join(libfuzzer)}")
+    say(f"AFL++      {shlex.join(afl)}")
+    say(f'OSS-Fuzz   cp {shlex.join([str(export.seed_corpus_zip), *words])} "$OUT"')
