@@ -5,9 +5,7 @@ CREATE TABLE orders(id INTEGER PRIMARY KEY, user_id INT, item TEXT, price REAL, 
 INSERT INTO orders VALUES (1,1,'pen',2.5,'2024-01-05'),(2,1,'ink',9,'2024-02-29'),(3,4,'pen',NULL,NULL);
 CREATE INDEX by_user ON orders(user_id);
 ANALYZE;
-DELETE FROM sqlite_stat1;
-INSERT INTO sqlite_stat1 VALUES ('users',NULL,'1000000'),('orders','by_user','100 2');
+UPDATE sqlite_stat1 SET stat = iif(tbl = 'users', '1000000', '100 2');
 ANALYZE sqlite_schema;
-SELECT * FROM users CROSS JOIN orders a CROSS JOIN orders b WHERE a.id = age AND a.price > 1 AND b.user_id = users.id AND b.item = 'pen';
-EXPLAIN QUERY PLAN SELECT * FROM users CROSS JOIN orders a CROSS JOIN orders b WHERE a.user_id = age AND a.price > 1 AND b.id = users.id AND b.item = 'pen';
-SELECT * FROM users CROSS JOIN orders a CROSS JOIN orders b WHERE a.user_id = users.id AND a.price > 1 AND b.id = users.id AND b.item = 'pen';
+SELECT * FROM users u CROSS JOIN orders a CROSS JOIN orders b CROSS JOIN orders c WHERE a.id = u.id AND a.price > 1 AND b.user_id = u.id AND b.item = 'pen' AND c.id = age AND c.item = 'ink';
+EXPLAIN QUERY PLAN SELECT * FROM users u CROSS JOIN orders a CROSS JOIN orders b WHERE a.user_id = age AND a.price > 1 AND b.id = u.id AND b.item = 'pen';

@@ -10,7 +10,7 @@ CREATE TABLE users(id INTEGER PRIMARY KEY, name TEXT, age INT, score REAL);
 INSERT INTO users VALUES (1,'Ann',31,8.5),(2,'Bob',25,NULL),(3,'Cy',31,6);
 INSERT INTO users(id) VALUES (1) ON CONFLICT DO UPDATE SET age = 1;
 UPDATE users SET age = 2 WHERE id > 1;
-SELECT *, rowid FROM users, (SELECT 1 AS one);
+SELECT *, users.rowid FROM users, (SELECT 1 AS one);
 DELETE FROM users WHERE id = 1;
 DELETE FROM users;
 PRAGMA count_changes;

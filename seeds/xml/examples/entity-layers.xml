@@ -1,2 +1,2 @@
-<!DOCTYPE a [<!ENTITY a "0123456789"><!ENTITY b "&a;&a;&a;&a;&a;&a;"><!ENTITY c "&b;&b;&b;&b;&b;&b;">]>
+<!DOCTYPE a [<!ENTITY a "0123456789"><!ENTITY b "&a; and &a;"><!ENTITY c "&b; or &b;">]>
 <a title="&c;">&c;&c;</a>

@@ -1,1 +1,1 @@
-<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:import namespace="http://www.w3.org/XML/1998/namespace"/><xs:import namespace="urn:other" schemaLocation="other.xsd"/><xs:include schemaLocation="parts.xsd"/><xs:override schemaLocation="old.xsd"/><xs:complexType name="T"><xs:attribute ref="xml:lang"/></xs:complexType></xs:schema>
+<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:import namespace="http://www.w3.org/XML/1998/namespace"/><xs:import namespace="urn:other"/><xs:complexType name="T"><xs:attribute ref="xml:lang"/></xs:complexType></xs:schema>

@@ -1,2 +1,0 @@
-<?xml version="1.0" encoding="EUC-JP"?>
-<p lang="ja">&#x3042;</p>

@@ -1,2 +1,0 @@
-<?xml version="1.0" encoding="HTML"?>
-<p>plain</p>

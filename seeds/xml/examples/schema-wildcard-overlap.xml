@@ -1,0 +1,1 @@
+<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:t"><xs:complexType name="T"><xs:choice><xs:any namespace="##other"/><xs:any namespace="##targetNamespace" notQName="##definedSibling"/><xs:sequence><xs:any namespace="##local"/><xs:any notNamespace="##local" minOccurs="0"/><xs:element name="a"/></xs:sequence></xs:choice></xs:complexType></xs:schema>
