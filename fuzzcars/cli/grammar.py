@@ -44,8 +44,8 @@ def command() -> None:
 def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bool) -> None:
     """Find the faults of a grammar, and say of each file whether the sampler could write it.
 
-    G is json, sql, xml, or a file in Lark's syntax, in GBNF (.gbnf) or with a JSON Schema (.json). A FILE may be
-    a folder. With --target, it also lists the rules whose texts the target mostly refuses.
+    G is json, sql, xml, or a file in Lark's syntax, in GBNF (.gbnf) or with a JSON Schema (.json). A FILE
+    may be a folder. With --target, it also lists the rules whose texts the target mostly refuses.
 
     Exits with 1 if there is a fault or a refused file.
     """

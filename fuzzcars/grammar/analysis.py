@@ -1,10 +1,11 @@
-"""What `grammar check` finds: faults in a grammar, where a text leaves it, and rules that a target refuses."""
+"""What `grammar check` finds: faults in a grammar, where a text leaves it, and what a target refuses."""
 
 import itertools
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ from fuzzcars.core.progress import Progress
 from fuzzcars.grammar.bnf import Place, Span, endless_rules
 from fuzzcars.grammar.derivation import Deriver
 from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.grammar.walk import random_instance
 
 _TEXTS_COMPARED = 1000
 _TOKENS_PER_TEXT = 12
@@ -130,7 +132,8 @@ def _parser_only(grammar: Grammar, text: str, spans: list[Span] | None) -> Itera
     at = _allowed_characters(grammar, text.encode())
     if rules := [s for s in spans or () if s.symbol in grammar.rules and s.start < at <= s.end]:
         around = next((span for span in rules if at < span.end), rules[-1])
-        problem = "has a text that parses but cannot be sampled, since the sampler's lexer never backtracks"
+        stuck = text[max(at - 10, 0) : at + 1]
+        problem = f"parses a text that cannot be sampled: the sampler's lexer cannot back out of {stuck!r}"
         yield _Finding("disagreement", around.symbol, problem, text)
 
 
@@ -170,8 +173,9 @@ def explain_refusal(grammar: Grammar, data: bytes) -> Refusal:
 
 def judge_by_target(grammar: Grammar, tracer: Tracer, progress: Progress) -> TargetVerdict:
     """Derive texts, and count for each rule how many of those that use it the target refuses."""
-    deriver = Deriver(grammar, Random(0))
-    texts = dict.fromkeys(t for _ in range(_TEXTS_FOR_TARGET) if (t := deriver.sample()) is not None)
+    rng = Random(0)
+    draw = partial(random_instance, grammar, rng) if grammar.is_schema else Deriver(grammar, rng).sample
+    texts = dict.fromkeys(text for _ in range(_TEXTS_FOR_TARGET) if (text := draw()) is not None)
     uses: Counter[tuple[str, int]] = Counter()
     refused: dict[tuple[str, int], list[str]] = {}
     refusals = 0

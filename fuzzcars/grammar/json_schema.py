@@ -11,6 +11,7 @@ from fuzzcars.grammar.mask_grammar import HEADER
 
 MAX_SCHEMA_NESTING = 60
 
+_MASKS = f"{HEADER}\nstart: SPACE? instance SPACE?\nSPACE: /[ \\t\\n\\r]+/\ninstance: %json "
 # The keywords whose members are named by the user, and those that hold data and no schema.
 _NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
 _DATA = ("const", "enum", "default", "examples")
@@ -35,7 +36,7 @@ def read_schema(text: str, file: str) -> tuple[str, str]:
                 f"{_locate(text, file, [target])}: $ref points outside the file, to {target}.",
                 "Copy that schema into $defs.",
             )
-    masks = f"{HEADER}\nstart: SPACE? instance SPACE?\nSPACE: /[ \\t\\n\\r]+/\ninstance: %json {json.dumps(schema)}\n"
+    masks = _MASKS + json.dumps(schema)
     if problem := LLMatcher.validate_grammar(masks):
         reason = re.sub(r"^at \d+\(\d+\): ", "", problem.splitlines()[0])
         raise InputError(

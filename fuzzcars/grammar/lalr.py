@@ -7,6 +7,7 @@ import hashlib
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from lark.common import ParserConf
@@ -56,7 +57,7 @@ def _build_table(bnf: Bnf) -> _Table:
             rules.append(Rule(NonTerminal(name), symbols, options=RuleOptions(priority=-len(rules))))
     analyzer = LALR_Analyzer(ParserConf(rules, {}, [bnf.start]))
     analyzer.compute_lalr()
-    table = analyzer.parse_table
+    table: Any = analyzer.parse_table  # its states are numbers, whatever Lark declares
     numbers = {rule: number for number, rule in enumerate(rules)}
     return _Table(
         [

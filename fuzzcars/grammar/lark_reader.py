@@ -1,15 +1,18 @@
 """Reading a grammar in Lark's syntax. Lark's own loader resolves imports, templates, %extend and repeats."""
 
+import itertools
 import re
+from collections import ChainMap
 from pathlib import Path
 from typing import Any
 
-from lark.exceptions import LarkError
+import regex
+from lark.exceptions import LarkError, VisitError
 from lark.load_grammar import load_grammar, stdlib_loader
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar.bnf import Bnf, EndlessGrammarError, Place, Rules, Terminal, endless_rules, reachable
-from fuzzcars.grammar.limits import MAX_NESTING, check_size, read_grammar_file
+from fuzzcars.grammar.limits import MAX_NESTING, check_rules, check_terminals, read_grammar_file
 from fuzzcars.grammar.patterns import PatternError, as_literal, nesting, parse, width
 
 _DEFINITION = re.compile(r"[ \t]*(?:%override[ \t]+)?[?!]*(\w+)(?:\{[^}]*\})?(?:\.-?\d+)?[ \t]*:")
@@ -28,12 +31,15 @@ class LarkReader:
         self._text = text
         self._path = path
         self._file = path.name if path else "the grammar"
-        self._places = places or _find_places(text, self._file)
+        self._places = ChainMap(places or {}, {})  # definitions, and then mentions in directives
+        if not places:
+            self._add_places(text, self._file)
 
     def read(self) -> Bnf:
         try:
+            check_terminals(self._text, self._file, self._place_of)
             loaded, _ = load_grammar(self._text, str(self._path or "grammar"), [self._import], False)
-            check_size(loaded, self._place_of)
+            check_rules(loaded, self._place_of)
             return self._compile(loaded)
         except RecursionError:
             raise InputError(f"{self._file} nests too deeply, or its imports form a circle.") from None
@@ -51,7 +57,8 @@ class LarkReader:
         if not path.exists():
             raise InputError(f"{self._file} imports from {path}, which does not exist.")
         self.imported.append(text := read_grammar_file(path))
-        self._places = _find_places(text, path.name) | self._places
+        self._add_places(text, path.name)
+        check_terminals(text, path.name, self._place_of)
         return str(path), text
 
     def _compile(self, loaded: Any) -> Bnf:
@@ -96,38 +103,40 @@ class LarkReader:
         found = self._places.get(name) or self._places.get(name.rpartition("__")[2])
         return found or otherwise or Place(self._file, 1, name)
 
+    def _add_places(self, text: str, file: str) -> None:
+        defined, mentioned = self._places.maps
+        ignores = itertools.count()
+        for number, line in enumerate(text.split("\n"), 1):
+            if definition := _DEFINITION.match(line):
+                defined.setdefault(definition[1], Place(file, number, definition[1]))
+            elif directive := _DIRECTIVE.match(line):
+                for name in re.findall(r"\w+", directive[2]):
+                    mentioned.setdefault(name, Place(file, number, name))
+                if directive[1] == "ignore":
+                    mentioned.setdefault(f"__IGNORE_{next(ignores)}", Place(file, number, "%ignore"))
+
     def _explain(self, error: Exception) -> InputError:
+        """Lark names the line only for errors of syntax."""
+        if isinstance(error, VisitError):
+            error = error.orig_exc
         message = str(error).strip() or "Lark cannot load it."
-        if isinstance(error, ValueError):  # its message is the regex that Lark could not measure
-            message = f"The regular expression /{message}/ is wrong."
-        for culprit in () if " line " in message else _CULPRITS:
-            if (found := re.search(culprit, message)) and found[1] in self._places:
-                place = self._places[found[1]]
-                return InputError(f"{place.file}, line {place.line}: {message}")
-        return InputError(f"{self._file}: {message}")
-
-
-def _find_places(text: str, file: str) -> dict[str, Place]:
-    defined: dict[str, Place] = {}
-    mentioned: dict[str, Place] = {}
-    ignores = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        if definition := _DEFINITION.match(line):
-            defined[definition[1]] = Place(file, number, definition[1])
-        elif directive := _DIRECTIVE.match(line):
-            for name in re.findall(r"\w+", directive[2]):
-                mentioned.setdefault(name, Place(file, number, name))
-            if directive[1] == "ignore":
-                mentioned[f"__IGNORE_{ignores}"] = Place(file, number, "%ignore")
-                ignores += 1
-    return mentioned | defined
+        lines = []
+        if isinstance(error, re.error | regex.error):  # Lark measures terminals with either
+            message = f"The regular expression /{error.pattern!s}/ is wrong: {error.msg}."
+            numbered = enumerate(self._text.split("\n"), 1)
+            lines = [(self._file, number) for number, line in numbered if f"/{error.pattern!s}/" in line]
+        elif " line " not in message:
+            names = (found[1] for culprit in _CULPRITS if (found := re.search(culprit, message)))
+            lines = [self._places[name][:2] for name in names if name in self._places]
+        where = "{}, line {}".format(*lines[0]) if lines else self._file
+        return InputError(f"{where}: {message}")
 
 
 def _terminal(definition: Any, place: Place) -> Terminal:
-    regex = definition.pattern.to_regexp()
+    source = definition.pattern.to_regexp()
     try:
-        re.compile(regex)
-        pattern = parse(regex)
+        re.compile(source)
+        pattern = parse(source)
     except (re.error, OverflowError) as error:
         raise place.error(f"has a wrong regular expression: {error}") from None
     except PatternError as error:
@@ -138,4 +147,4 @@ def _terminal(definition: Any, place: Place) -> Terminal:
         raise place.error(
             "has a terminal that matches the empty text", "Write X+ for X*, and make its use optional."
         )
-    return Terminal(regex, *as_literal(pattern), definition.priority)
+    return Terminal(source, *as_literal(pattern), definition.priority)

@@ -4,6 +4,8 @@ Its regular expressions have no lookarounds and would read a lazy repeat as a gr
 (`&`) and negate (`~`) them, which says the same so long as nothing looks outside the terminal.
 """
 
+import itertools
+
 from fuzzcars.grammar.patterns import (
     Chars,
     Choice,
@@ -12,6 +14,7 @@ from fuzzcars.grammar.patterns import (
     PatternError,
     Repeat,
     all_parts,
+    first_chars,
     split_boundary,
     width,
 )
@@ -28,16 +31,14 @@ def lexeme(pattern: Pattern) -> str:
     lazy = [at for at, part in enumerate(pattern) if isinstance(part, Repeat) and part.lazy]
     if not lazy:
         return _sequence(pattern)
+    if any(_has_rivals(part) for part in all_parts(pattern[lazy[0] : lazy[-1] + 1])):
+        raise PatternError("a lazy repeat of alternatives that start alike")
     # A lazy repeat runs up to the first place where what closes it matches.
     end = lazy[-1] + 1
     while end < len(pattern) and width(pattern[end : end + 1])[0]:
         end += 1
-    least, most = width(pattern[lazy[-1] + 1 : end])
-    if (
-        least == 0
-        or (least != most and not _is_one_choice(pattern[lazy[-1] + 1 : end]))
-        or width(pattern[end:])[0]
-    ):
+    closer = pattern[lazy[-1] + 1 : end]
+    if not closer or any(map(_is_open_ended, all_parts(closer))) or width(pattern[end:])[0]:
         raise PatternError("a lazy repeat that no fixed text closes")
     greedy = _sequence(pattern[:end])
     return f"(({greedy} & ~({greedy} /(?s:.+)/)) {lexeme(pattern[end:])})"
@@ -47,8 +48,14 @@ def _is_plain(part: Chars | Choice | Repeat | Look) -> bool:
     return not isinstance(part, Look) and not (isinstance(part, Repeat) and part.lazy)
 
 
-def _is_one_choice(pattern: Pattern) -> bool:
-    return len(pattern) == 1 and isinstance(pattern[0], Choice)
+def _is_open_ended(part: Chars | Choice | Repeat | Look) -> bool:
+    return isinstance(part, Repeat) and part.most is None
+
+
+def _has_rivals(part: Chars | Choice | Repeat | Look) -> bool:
+    """Python tries alternatives in order, and so may step over the first place where a match could end."""
+    firsts = map(first_chars, part.options) if isinstance(part, Choice) else ()
+    return any(one - other != one for one, other in itertools.combinations(firsts, 2))
 
 
 def _without_tempered_repeats(pattern: Pattern) -> Pattern:

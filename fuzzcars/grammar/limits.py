@@ -1,4 +1,4 @@
-"""The limits on a grammar's size. Lark's compiler multiplies rules out, so they are measured before it runs."""
+"""Limits on a grammar's size. Lark's compiler multiplies rules out, so they are measured before it runs."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lark import Tree
+from lark.load_grammar import _parse_grammar
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
@@ -31,13 +32,26 @@ def read_grammar_file(path: Path) -> str:
     return read_text(path)
 
 
-def check_size(loaded: Any, place_of: Callable[[str], Place]) -> None:
+def check_terminals(text: str, file: str, place_of: Callable[[str], Place]) -> None:
+    """Refuse terminals that grow too large when those that they use are copied in."""
+    trees = {str(term.children[0]): term for term in _parse_grammar(text, file).find_data("term")}
+    known: dict[str, int] = {}
+
+    def count_parts(name: str) -> int:
+        if name not in known and name in trees:
+            known[name] = 1  # Lark refuses recursion itself
+            values = (value.children[0] for value in trees[name].find_data("value"))
+            known[name] = sum(count_parts(getattr(value, "name", "")) for value in values)
+        return known.get(name, 1)
+
+    for name in trees:
+        if count_parts(name) > MAX_TERMINAL_PARTS:
+            raise place_of(name).error(f"has more than {MAX_TERMINAL_PARTS:,} parts", "Make it a rule.")
+
+
+def check_rules(loaded: Any, place_of: Callable[[str], Place]) -> None:
     """Refuse what `lark.load_grammar` returned if compiling it would take too long."""
     trees = {str(name): tree for name, _, tree, _ in loaded.rule_defs if tree}
-    parts: dict[int, int] = {}
-    for name, (tree, _) in loaded.term_defs:
-        if tree and _count_parts(tree, parts) > MAX_TERMINAL_PARTS:
-            raise place_of(name).error(f"has more than {MAX_TERMINAL_PARTS:,} parts", "Make it a rule.")
     for name, tree in trees.items():
         if _nesting(tree) > MAX_NESTING:
             raise place_of(name).error(
@@ -55,13 +69,6 @@ def check_size(loaded: Any, place_of: Callable[[str], Place]) -> None:
 
 def _subtrees(tree: _Tree) -> list[_Tree]:
     return [child for child in tree.children if isinstance(child, Tree)]
-
-
-def _count_parts(tree: _Tree, known: dict[int, int]) -> int:
-    """Terminals that use each other share subtrees, which the compiler then copies."""
-    if id(tree) not in known:
-        known[id(tree)] = sum(_count_parts(child, known) for child in _subtrees(tree)) or 1
-    return known[id(tree)]
 
 
 def _nesting(tree: _Tree) -> int:

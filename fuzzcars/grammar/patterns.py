@@ -102,6 +102,10 @@ def first_chars(pattern: Pattern) -> Chars:
     return found
 
 
+def last_chars(pattern: Pattern) -> Chars:
+    return first_chars(_reverse(pattern))
+
+
 def width(pattern: Pattern) -> tuple[int, int]:
     """The least and the most characters in a match."""
     least = most = 0
@@ -144,10 +148,18 @@ def split_boundary(pattern: Pattern) -> tuple[Pattern, Chars]:
     return pattern, Chars()
 
 
+def split_opening(pattern: Pattern) -> tuple[Chars, Pattern]:
+    """Take off a first `\\b` or `(?<![...])`, and give the characters that it forbids before."""
+    match pattern:
+        case (Look((Chars() as chars,), ahead=False, negated=True), *body):
+            return chars, tuple(body)
+    return Chars(), pattern
+
+
 def as_literal(pattern: Pattern) -> tuple[str | None, bool]:
     """The one text that the pattern matches, if there is one, and whether it does so in any letter case."""
     spellings = []
-    for part in split_boundary(pattern)[0]:
+    for part in split_boundary(split_opening(pattern)[1])[0]:
         if not isinstance(part, Chars) or sum(high - low + 1 for low, high in part.ranges) not in (1, 2):
             return None, False
         spellings.append((chr(part.ranges[0][0]), chr(part.ranges[-1][1])))
@@ -161,7 +173,7 @@ def as_literal(pattern: Pattern) -> tuple[str | None, bool]:
 
 def _convert(items: Any, flags: int) -> Pattern:
     parts: list[Chars | Choice | Repeat | Look] = []
-    for operator, argument in items:
+    for at, (operator, argument) in enumerate(items):
         match kind := str(operator):
             case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
                 parts.append(_chars(operator, tuple(argument) if kind == "IN" else argument, flags))
@@ -177,7 +189,10 @@ def _convert(items: Any, flags: int) -> Pattern:
             case "ASSERT" | "ASSERT_NOT":
                 parts.append(Look(_convert(argument[1], flags), argument[0] > 0, kind == "ASSERT_NOT"))
             case "AT":
-                parts.append(_word_end(str(argument), tuple(parts), flags))
+                if str(argument) != "AT_BOUNDARY":
+                    raise PatternError("an anchor such as ^ or $")
+                rest = _convert(items[at + 1 :], flags)
+                return (*parts, _word_edge(tuple(parts), rest, flags), *rest)
             case _:
                 raise PatternError(
                     "a backreference" if "GROUPREF" in kind else "an atomic or possessive group"
@@ -185,14 +200,15 @@ def _convert(items: Any, flags: int) -> Pattern:
     return tuple(parts)
 
 
-def _word_end(anchor: str, before: Pattern, flags: int) -> Look:
-    if anchor != "AT_BOUNDARY":
-        raise PatternError("an anchor such as ^ or $")
+def _word_edge(before: Pattern, after: Pattern, flags: int) -> Look:
+    """Where one side of a `\\b` is sure to be a word, it only says that the other side is none."""
     (word,) = _convert(_parser.parse(r"\w"), flags & re.ASCII)
     assert isinstance(word, Chars)
-    if not width(before)[0] or first_chars(_reverse(before)) - word:
-        raise PatternError("a \\b that does not end a word")
-    return Look((word,), ahead=True, negated=True)
+    if width(before)[0] and not last_chars(before) - word:
+        return Look((word,), ahead=True, negated=True)
+    if width(after)[0] and not first_chars(after) - word:
+        return Look((word,), ahead=False, negated=True)
+    raise PatternError("a \\b that neither starts nor ends a word")
 
 
 def _reverse(pattern: Pattern) -> Pattern:
@@ -215,7 +231,9 @@ def _chars(operator: Any, argument: Any, flags: int) -> Chars:
         return Chars.of((ord(case), ord(case)) for case in cases if len(case) == 1)
     if kind == "ANY":
         return ~Chars(() if flags & re.DOTALL else ((10, 10),))
-    members = [(str(k), value) for k, value in argument] if kind == "IN" else [("NEGATE", 0), ("", argument)]
+    members: list[tuple[str, Any]] = (
+        [(str(k), value) for k, value in argument] if kind == "IN" else [("NEGATE", 0), ("", argument)]
+    )
     if flags & re.IGNORECASE or any(k == "CATEGORY" for k, _ in members):
         return _ask_python(operator, argument, flags)
     listed = Chars.of(value if k == "RANGE" else (value, value) for k, value in members if k != "NEGATE")

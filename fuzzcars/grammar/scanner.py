@@ -38,7 +38,7 @@ class Scanner:
 
 @functools.cache
 def _compile(source: str) -> _Match:
-    """`re` is the faster, but cannot be stopped. So it gets only what it matches without much backtracking."""
+    """`re` is the faster, but cannot be stopped. So it gets only what needs little backtracking."""
     repeats = [part for part in all_parts(parse(source)) if isinstance(part, Repeat)]
     if len(repeats) <= 1 and all(isinstance(part, Chars) for repeat in repeats for part in repeat.body):
         return re.compile(source).match

@@ -25,7 +25,7 @@ def random_instance(grammar: Grammar, rng: Random) -> str | None:
     text = bytearray()
     while len(text) < _MAX_BYTES:
         # Bytes alone would hardly ever spell an optional key where any other key is allowed too.
-        if text[-1:] in (b"{", b",") and rng.random() < _WORD_SHARE:
+        if text.endswith((b"{", b",")) and rng.random() < _WORD_SHARE:
             tried = rng.sample(keys, min(len(keys), _WORDS_TRIED))
             if key := next((key for key in tried if matcher.copy().advance(key)), None):
                 matcher.advance(key)

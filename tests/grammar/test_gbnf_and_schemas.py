@@ -1,0 +1,129 @@
+import itertools
+import json
+import re
+from random import Random
+
+import jsonschema
+import lark
+import pytest
+
+from fuzzcars.core.errors import InputError
+from fuzzcars.grammar import Grammar
+from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.grammar.walk import random_instance
+
+
+@pytest.fixture
+def load(tmp_path):
+    def write_and_load(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+        return Grammar.load(tmp_path / name)
+
+    return write_and_load
+
+
+@pytest.mark.parametrize(
+    ("source", "regex", "alphabet"),
+    [
+        ('root ::= ("a" | "abc") "bb" # "c"', "(a|abc)bb", "abc"),
+        ('root ::= [a-b]+ "a" [^a]?', "[a-b]+a[^a]?", "abc"),
+        ('root ::= "a"{2} "b"{1,} | "b"{0,2} "a"{0}', "aab+|b{0,2}", "ab"),
+        (
+            'root ::= My-Rule my-rule\nMy-Rule ::= | "a"\nmy-rule ::= (\n start |\n "" )\nstart ::= .',
+            "a?.?",
+            "a\n",
+        ),
+        (r'root ::= "\\\"" [\]\\/"^-] | "\x41\n" [\x00-\u00e9]', r'\\"[\]\\/"^-]|A\n[\0-é]', '\\"]/^-A\n'),
+        (r'root ::= [\\"] [^"\\] "\\" "n"?', r'[\\"][^"\\]\\n?', '\\"n'),
+        ("root ::= " + '"a"? "b"? ' * 20, "[ab]*", "ab"),
+    ],
+)
+def test_gbnf_means_what_it_says(load, source, regex, alphabet):
+    grammar = load("g.gbnf", source)
+    lark.Lark(grammar.lark_text)
+    for length in range(5 if len(alphabet) < 5 else 4):
+        for text in map("".join, itertools.product(alphabet, repeat=length)):
+            expected = bool(re.fullmatch(regex, text, re.DOTALL))
+            assert grammar.holds(text.encode()) == expected == (grammar.spans(text) is not None), text
+    assert re.fullmatch(regex, Deriver(grammar, Random(0)).sample(), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ('a ::= "a"', "no rule named root"),
+        ('root ::= my-rule\nmy-rule ::= "a"\n  other', "line 3: my-rule uses other, which is not defined"),
+        ('root ::= "a"\nroot ::= "b"', "line 2: root is defined twice"),
+        ("root ::= <think>", "line 1: root names a model's token"),
+        ('root ::= ("a"\nx ::= "b"', "line 1: root has a ( that is never closed"),
+        ('root ::= "a")', "unexpected ')'"),
+        ('root ::= "a', "unexpected '\"'"),
+        (r'root ::= "\d"', r"unknown escape \d"),
+        ('root ::= "a"{3,2}', "runs backwards"),
+        ("\nroot ::= [z-a]", "line 2: root has a wrong regular expression"),
+        ('\nroot ::= ("a" root)', "line 2: root can never end"),
+        ("root ::= " + "(" * 5000, "nests more than"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_wrong_gbnf_is_refused_by_rule_and_line(load, source, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load("g.gbnf", source)
+
+
+ORDER = {
+    "type": "object",
+    "properties": {
+        "id": {"type": "integer", "minimum": 100, "maximum": 120},
+        "code": {"type": "string", "pattern": "^[A-Z]{2}-[0-9]{3}$"},
+        "day": {"type": "string", "format": "date"},
+        "state": {"enum": ["open", "shut", None]},
+        "parts": {"type": "array", "items": {"$ref": "#"}, "maxItems": 2},
+    },
+    "required": ["id", "code"],
+}
+
+
+def test_a_schema_gives_masks_and_the_structure_of_json(load):
+    grammar = load("order.json", json.dumps(ORDER, indent=1))
+    text = ' {"id": 101, "code": "AB-123", "state": "open"}\n'
+    assert grammar.holds(text.encode())
+    assert not grammar.holds(text.replace("101", "99").encode())
+    assert ("member", 2, 11) in grammar.spans(text)
+    assert {'"state"', '"shut"'} <= {terminal.literal for terminal in grammar.terminals.values()}
+
+
+@pytest.mark.parametrize(
+    "schema", [ORDER, True, {"type": "number", "multipleOf": 7}, {"type": "array", "minItems": 9}]
+)
+def test_random_instances_are_valid_and_varied(load, schema):
+    grammar, rng = load("s.json", json.dumps(schema)), Random(0)
+    texts = {text for _ in range(40) if (text := random_instance(grammar, rng))}
+    assert len(texts) > 15
+    for text in texts:
+        jsonschema.validate(json.loads(text), schema)
+    if schema is ORDER:
+        assert all(any(key in json.loads(text) for text in texts) for key in ORDER["properties"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"type": "array",\n"uniqueItems": true}', "line 2: .*uniqueItems"),
+        ('{\n"not": {"type": "null"}}', "line 2: .*not"),
+        ('{"type": "object",\n"dependencies": {"a": ["b"]}}', "line 2: .*dependencies"),
+        ('{"type": "string",\n"format": "colour"}', "line 2: .*colour"),
+        ('{\n"oneOf": [{"minimum": 1}, {"maximum": 5}]}', "line 2: .*oneOf"),
+        ('{"items":\n{"$ref": "other.json"}}', "line 2: .*outside the file"),
+        ('{"items":\n{"$ref": "#/$defs/none"}}', "none"),
+        ('{"type": "integer", "minimum": 2, "maximum": 1}', "satisf"),
+        ('{"type":\n}', "line 2: this is not JSON"),
+        ("[1]", "schema"),
+        ('{"items":' * 100 + "{}" + "}" * 100, "nests more than"),
+        ("[" * 100_000, "nests more than"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_what_masks_cannot_follow_is_refused(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load("s.json", text)
