@@ -6,7 +6,6 @@ from collections.abc import Callable
 from random import Random
 
 from fuzzcars.grammar.derivation import Deriver, Stock
-from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.productions import Item, Symbols
 from fuzzcars.grammar.tree import Tree
 
@@ -19,9 +18,9 @@ _MAX_REPEATED_LENGTH = 2000
 class Editor:
     """Each edit gives a node's new text, or None where it does not apply."""
 
-    def __init__(self, grammar: Grammar, deriver: Deriver, stock: Stock, rng: Random) -> None:
-        self._grammar = grammar
+    def __init__(self, deriver: Deriver, stock: Stock, rng: Random) -> None:
         self._deriver = deriver
+        self._productions = deriver.productions
         self._stock = stock
         self._rng = rng
         self._neighbours = functools.lru_cache(_REMEMBERED_SHAPES)(self._find_neighbours)
@@ -59,17 +58,17 @@ class Editor:
                 children.remove(kept)
                 items.append(tree.text_of(kept))
             else:
-                items += self._deriver.productions.body([symbol])
+                items += self._productions.body([symbol])
         return self._deriver.write(items, _SIZE, self._stock)
 
     def wrap(self, tree: Tree, number: int) -> str | None:
         """Put the node inside a new one of its own symbol: one more operator, or one more item of a list."""
         node = tree.nodes[number]
         symbol = node[0]
-        recursive = [symbols for symbols in self._grammar.rules.get(symbol, ()) if symbol in symbols]
+        recursive = [symbols for symbols in self._productions.alternatives(symbol) if symbol in symbols]
         if not recursive:
             return None
-        symbols, body = self._rng.choice(recursive), self._deriver.productions.body
+        symbols, body = self._rng.choice(recursive), self._productions.body
         hole = symbols.index(symbol)
         items = (*body(symbols[:hole]), tree.text_of(node), *body(symbols[hole + 1 :]))
         return self._deriver.write(items, _SIZE, self._stock)
@@ -82,7 +81,7 @@ class Editor:
         """Repeat what lies between a node and one of its kind within it: long lists and deep nesting."""
         _, start, end = tree.nodes[number]
         nested = tree.nested(number)
-        separator = self._deriver.productions.separator
+        separator = self._productions.separator
         if nested:
             inner = self._rng.choice(nested)
             head, core, tail = tree.text[start : inner[1]], tree.text_of(inner), tree.text[inner[2] : end]
@@ -95,19 +94,17 @@ class Editor:
 
     def _is_list(self, rule: str) -> bool:
         """Is this `rule: item | rule item`, so that two of its texts make a third?"""
-        alternatives = self._grammar.rules.get(rule, ())
+        alternatives = self._productions.alternatives(rule)
         return bool(alternatives) and all(
             a[:1] == (rule,) or (rule, *a) in alternatives for a in alternatives
         )
 
     def _find_neighbours(self, rule: str, present: Symbols) -> list[Symbols]:
         """The alternatives that share a symbol with the present one and differ from it least."""
-        if rule not in self._grammar.rules:
-            return []
         have = Counter(present)
         distances = {
             symbols: max((have - wanted).total(), (wanted - have).total())
-            for symbols in self._deriver.productions.alternatives(rule)
+            for symbols in self._productions.alternatives(rule)
             if symbols != present and (wanted := Counter(symbols)) & have
         }
         reach = min(distances.values(), default=0) + 1

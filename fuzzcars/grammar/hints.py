@@ -15,7 +15,7 @@ VALUE_HOLE = re.compile(r"\{([A-Za-z_]\w*)\}")
 PLACE_HOLE = re.compile(r"(?<!\\[pPN])\{(?:([a-z]+) )?([a-z_]+)\}")
 # What a space in a place stands for: any white space, or none except in the middle of a word.
 _SPACE = r"\s*+(?!\B(?<=\w))"
-VERBS = ("new", "local", "same", "unique", "open", "close")
+VERBS = ("new", "local", "alias", "same", "unique", "open", "close")
 
 
 class Kind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -76,6 +76,8 @@ class Unit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Hints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     byte_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.3
     """The share of mutations that ignore the grammar."""
+    misfits: tuple[str, ...] = ()
+    """Words outside the grammar that real parsers know, such as NaN in JSON."""
     fixed: frozenset[str] = frozenset()
     """Symbols that are changed only as part of another, since what they may be depends on that other."""
     unit: Unit | None = None
@@ -97,7 +99,11 @@ def load_hints(grammar: Grammar) -> Hints:
     path = grammar.path and grammar.path.with_suffix(".toml")
     if path is None or not path.is_file():
         return Hints()
-    hints = read_toml(path, Hints)
+    try:
+        hints = read_toml(path, Hints)
+    except InputError as error:
+        fix = error.fix or "A .toml file beside a grammar holds its hints: correct it, or rename it."
+        raise InputError(error.cause, fix) from error
     try:
         _check(hints, {*grammar.rules, *grammar.terminals})
     except InputError as error:

@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from random import Random
 
 from fuzzcars.grammar.grammar import Grammar
@@ -16,9 +16,10 @@ MAX_PARSED_LENGTH = 16_384
 STOCK_PER_SYMBOL = 400
 
 _PIECE_WEIGHT = 8
+_INTACT_PIECES = 1024
 _MAX_FRAGMENT_LENGTH = 200
-_FIRST_PARSING_SECONDS = 1.0
-_PARSING_SECONDS_PER_MUTATION = 40e-6
+_FIRST_PARSING_SECONDS = 0.5
+_PARSING_SECONDS_PER_MUTATION = 25e-6
 _RECOGNITION_TRIES = 4
 _WORD = re.compile(r"\w\w")
 
@@ -30,7 +31,8 @@ class Piece:
     text: str
     mutations: int = 0
     tree: Tree | None = None
-    sites: list[list[int]] = field(default_factory=list)
+    is_broken: bool = False
+    sites: tuple[tuple[int, ...], ...] = ()
     """For each symbol that may be edited, the numbers of its nodes."""
 
     @property
@@ -48,6 +50,8 @@ class Memory:
         self.weight = 0
         self.stock: dict[str, list[str]] = {}
         """For each symbol, a sample of the texts that it has had."""
+        self.intact: deque[str] = deque(maxlen=_INTACT_PIECES)
+        """The latest pieces that parsed."""
 
     def piece(self, text: str) -> Piece:
         piece = self._pieces.get(text)
@@ -79,12 +83,14 @@ class Memory:
     def _analyse(self, piece: Piece) -> None:
         spans = self._grammar.spans(piece.text) if len(piece.text) <= MAX_PARSED_LENGTH else None
         tree = piece.tree = Tree(piece.text, spans or self._recognise(piece.text))
+        piece.is_broken = spans is None
         sites: dict[str, list[int]] = {}
         for number, node in enumerate(tree.nodes):
             if node[0] in self._editable:
                 sites.setdefault(node[0], []).append(number)
-        piece.sites = list(sites.values())
+        piece.sites = tuple(map(tuple, sites.values()))
         if spans:
+            self.intact.append(piece.text)
             for symbol, numbers in sites.items():
                 self._keep(symbol, tree.text_of(tree.nodes[numbers[int(self._rng.random() * len(numbers))]]))
 

@@ -14,9 +14,12 @@ from fuzzcars.grammar.memory import MAX_PARSED_LENGTH, Memory
 from fuzzcars.grammar.names import Names
 
 Units = list[str]
+Move = Callable[[Units], Units | None]
 
 _TRIES = 8
 _STACKING_SHARE = 0.2
+_INTACT_SHARE = 0.6
+_MISFIT_SHARE = 0.35
 _DONORS = 256
 _UNIT_SIZE = 20
 _ROOMY_LENGTH = 600
@@ -37,13 +40,15 @@ class Mutator:
         self._rng = rng
         self._mutate_bytes = mutate_bytes
         self._byte_share = hints.byte_share
+        literals = [terminal.literal for terminal in grammar.terminals.values() if terminal.literal]
+        self._misfits = [words for words in ([""], literals, hints.misfits) if words]
         self._unit = hints.unit
         self._is_inert = re.compile(hints.unit.inert if hints.unit else "(?!)").match
         self._names = Names(grammar)
         self._deriver = Deriver(grammar, rng)
         self._memory = Memory(grammar, _editable_symbols(grammar, hints), rng)
-        self._editor = Editor(grammar, self._deriver, self._memory.stock, rng)
-        weights = {self._edit_node: 24}
+        self._editor = Editor(self._deriver, self._memory.stock, rng)
+        weights: dict[Move, int] = {self._edit_node: 24}
         if hints.unit:
             weights |= {self._insert_unit: 7, self._cross_over: 4, self._copy_unit: 1, self._delete_unit: 1}
         self._moves = list(Counter(weights).elements())
@@ -60,14 +65,19 @@ class Mutator:
         # errors and needs a new parse, so mostly return to the input that it came from.
         if self._last is None or data != self._last[0]:
             self._base = self._read(data)
+            if not self._unit and self._base:
+                self._base = [self._usually_intact(self._base[0])]
         elif self._rng.random() < _STACKING_SHARE and len(self._last[1]) > len(self._base):
             self._base = self._last[1]
         if self._rng.random() >= self._byte_share:
-            for _ in range(_TRIES):
-                units = self._rng.choice(self._moves)(self._base.copy())
-                if units and units != self._base and len(mutant := _encode("".join(units))) <= max_size:
-                    self._last = mutant, units
-                    return mutant
+            moves: Iterable[Move] = (self._rng.choice(self._moves) for _ in range(_TRIES))
+        else:
+            moves = [self._misfit] if self._rng.random() < _MISFIT_SHARE else []
+        for move in moves:
+            units = move(self._base.copy())
+            if units and units != self._base and len(mutant := _encode("".join(units))) <= max_size:
+                self._last = mutant, units
+                return mutant
         mutant = self._edit_bytes(self._base or [""], max_size)
         self._last = mutant, []
         return mutant
@@ -77,6 +87,12 @@ class Mutator:
         if self._unit and units and len(data) <= MAX_PARSED_LENGTH:
             self._donors.append(units)
         return units
+
+    def _usually_intact(self, text: str) -> str:
+        """Byte mutation fills a corpus with broken inputs. Most of their turns go to inputs that parse."""
+        if self._memory.intact and self._rng.random() < _INTACT_SHARE and self._memory.parsed(text).is_broken:
+            return self._rng.choice(self._memory.intact)
+        return text
 
     def _edit_node(self, units: Units) -> Units | None:
         if not units:
@@ -88,18 +104,23 @@ class Mutator:
             return None
         for _ in range(_TRIES):
             number = self._rng.choice(self._rng.choice(piece.sites))
-            node = piece.tree.nodes[number]
-            fragment = self._editor.edit(piece.tree, number)
-            if fragment is not None and fragment != piece.tree.text_of(node):
-                unit = piece.tree.replaced(node[1], node[2], fragment, self._deriver.productions.separator)
-                changed = range(node[1], node[2] + len(unit) - len(piece.text))
-                units[index] = self._names.rebind_unit(unit, units[:index], self._rng, changed)
-                return self._trimmed(units, index) if self._still_defines(piece.text, units[index]) else None
+            _, start, end = piece.tree.nodes[number]
+            old, new = piece.text[start:end], self._editor.edit(piece.tree, number)
+            if new is None or new == old or self._loses_definition(piece.text, old, new):
+                continue
+            unit = piece.tree.replaced(start, end, new, self._deriver.productions.separator)
+            if self._names.may_hold_names(f"{old} {new}"):
+                changed = range(start, end + len(unit) - len(piece.text))
+                unit = self._names.rebind_unit(unit, units[:index], self._rng, changed)
+            units[index] = unit
+            return self._trimmed(units, index)
         return None
 
-    def _still_defines(self, old: str, new: str) -> bool:
-        """Losing a name such as a table's would make every later use of it fail."""
-        return all(d.owner or d in self._names.definitions(new) for d in self._names.definitions(old))
+    def _loses_definition(self, unit: str, old: str, new: str) -> bool:
+        """Losing a name such as a table's would make every use of it in later units fail."""
+        words = self._names.words
+        defined = self._names.definitions(unit) if self._unit else ()
+        return any(not d.owner and d.name in words(old) and d.name not in words(new) for d in defined)
 
     def _insert_unit(self, units: Units) -> Units:
         assert self._unit
@@ -134,13 +155,16 @@ class Mutator:
         return self._trimmed(units, index - 1)
 
     def _trimmed(self, units: Units, changed: int) -> Units:
-        """Drop units that cannot behave differently now, and from a long input one that defines nothing."""
+        """Drop the units that cannot behave differently now, and perhaps one that is broken or spare."""
         before = list(itertools.filterfalse(self._is_inert, units[:changed]))
         after = [] if self._is_inert(units[changed]) else units[changed + 1 :]
-        if self._rng.random() * sum(map(len, before + after)) > _ROOMY_LENGTH:
-            side = after if self._rng.random() * len(before + after) < len(after) else before
-            index = self._rng.randrange(len(side))
-            if side is after or not self._names.definitions(side[index]):
+        if others := len(before) + len(after):
+            index = int(self._rng.random() * others)
+            side, index = (before, index) if index < len(before) else (after, index - len(before))
+            is_long = self._rng.random() * sum(map(len, before + after)) > _ROOMY_LENGTH
+            if self._memory.piece(side[index]).is_broken or (
+                is_long and (side is after or not self._names.definitions(side[index]))
+            ):
                 del side[index]
         return [*before, units[changed], *after]
 
@@ -149,6 +173,20 @@ class Mutator:
         random, piece = self._rng.random, self._memory.piece
         candidates = (int(random() * len(units)), int(random() * len(units)), len(units) - 1)
         return min(candidates, key=lambda index: piece(units[index]).mutations)
+
+    def _misfit(self, units: Units) -> Units | None:
+        """Break the grammar at the edge of a node, where a parser has a message for each thing it misses."""
+        if not units:
+            return None
+        index = self._least_mutated(units)
+        tree = self._memory.parsed(units[index]).tree
+        if not tree or not tree.nodes:
+            return None
+        _, start, end = self._rng.choice(tree.nodes)
+        end = self._rng.choice((start, end, end, len(tree.text)))
+        word = self._rng.choice(self._rng.choice(self._misfits))
+        units[index] = tree.replaced(start, end, word, self._deriver.productions.separator)
+        return units
 
     def _edit_bytes(self, units: Units, max_size: int) -> bytes:
         """Damage one unit only, so that the others still set the scene for it."""

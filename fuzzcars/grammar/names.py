@@ -3,17 +3,23 @@
 import functools
 import itertools
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import regex
 
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.hints import Kind, load_hints
 
+T = TypeVar("T")
+
+_MAX_UNIT_LENGTH = 16_384
 _REMEMBERED_UNITS = 4096
+_REMEMBERED_LENGTH = 500
 # A scan is linear in ordinary text. The limit stops one that meets a place's worst case.
 _SCAN_SECONDS = 0.05
-_DEFINING = ("new", "local")
+_DEFINING = ("new", "local", "alias")
 
 _Mention = tuple[int, int, int, str, str, str]
 """The stage at which a name is bound, its start and end, the verb and kind of its hole, and the name."""
@@ -33,12 +39,14 @@ class Names:
         self._kinds = hints.names.kinds
         self._fold = str.lower if hints.names.ignore_case else str
         self._keywords = {self._fold(t.literal) for t in grammar.terminals.values() if t.literal}
+        self._find_words = regex.compile(hints.names.pattern).finditer
         self._splitter = hints.splitter()
         self._scanner = hints.names.scanner()
         self._groups = sorted(
             ((*self._role(group), number) for group, number in self._scanner.groupindex.items()), reverse=True
         )
-        self.definitions = functools.lru_cache(_REMEMBERED_UNITS)(self._definitions)
+        self._mentions = _remembering(self._scan)
+        self.definitions = _remembering(self._definitions)
 
     def units(self, text: str) -> list[str]:
         """The text's independent parts, such as statements. Joined, they are the text again."""
@@ -47,6 +55,14 @@ class Names:
         except TimeoutError:
             return [text]
         return units
+
+    def words(self, text: str) -> list[str]:
+        """All that looks like a name, wherever it stands."""
+        return [word[0] for word in self._find_words(self._fold(text))]
+
+    def may_hold_names(self, text: str) -> bool:
+        """A test that is much quicker than rebinding, and needs no context."""
+        return bool(self._kinds) and not self._keywords.issuperset(self.words(text))
 
     def rebind(self, fragment: str, context: str, rng: Random) -> str:
         """The fragment, to be placed after the context, with unknown names replaced by defined ones."""
@@ -79,11 +95,13 @@ class Names:
         stage = 0 if verb in _DEFINING else 2 if verb == "same" else 1
         return stage + (3 if self._kinds[kind].owner else 0), verb, kind
 
-    def _mentions(self, unit: str) -> list[_Mention]:
+    def _scan(self, unit: str) -> tuple[_Mention, ...]:
+        if len(unit) > _MAX_UNIT_LENGTH:
+            return ()
         try:
             spans = self._scanner.match(unit, timeout=_SCAN_SECONDS).allspans()
         except TimeoutError:
-            return []
+            return ()
         fold, keywords = self._fold, self._keywords
         # A lookahead lets two holes capture one name. The groups are sorted so that the earlier stage wins.
         mentions = {
@@ -92,7 +110,7 @@ class Names:
             for start, end in spans[group]
             if (name := fold(unit[start:end])) not in keywords or verb in ("open", "close")
         }
-        return sorted(mentions.values())
+        return tuple(sorted(mentions.values()))
 
     def _definitions(self, unit: str) -> tuple[Definition, ...]:
         """What a unit defines for the units after it. An owned name belongs to the first owner mentioned."""
@@ -103,6 +121,12 @@ class Names:
             if verb == "new":
                 found.append(Definition(kind, name, first.get(self._kinds[kind].owner)))
         return tuple(found)
+
+
+def _remembering(compute: Callable[[str], T]) -> Callable[[str], T]:
+    """Only results for short units are kept, so the cache is bounded in bytes as well."""
+    remembered = functools.lru_cache(_REMEMBERED_UNITS)(compute)
+    return lambda unit: remembered(unit) if len(unit) <= _REMEMBERED_LENGTH else compute(unit)
 
 
 class _Binder:
@@ -145,9 +169,14 @@ class _Binder:
         return name
 
     def _use(self, verb: str, kind: str, name: str, changed: bool) -> str:
-        own, mentioned = self._own.get(kind, []), self._mentioned.get(kind, [])
+        hints, own, mentioned = self._kinds[kind], self._own.get(kind, []), self._mentioned.get(kind, [])
         visible = mentioned if verb == "same" else self._in_scope(kind)
-        if name in visible or name in own or name in self._kinds[kind].builtin:
+        if (
+            name in visible
+            or name in own
+            or name in hints.builtin
+            or name in self._mentioned.get(hints.owner, ())
+        ):
             return name
         # An unknown name in untouched text may be defined in a way that the hints do not describe.
         if not changed and not any(d.name == name and d.kind == kind for d in self._inherited):
@@ -155,11 +184,20 @@ class _Binder:
         choices = visible or own
         if verb == "unique":
             choices = [choice for choice in choices if choice not in mentioned]
-        return self._rng.choice(choices or self._kinds[kind].otherwise or [name])
+        return self._rng.choice(choices or hints.otherwise or [name])
 
     def _in_scope(self, kind: str) -> list[str]:
         if kind not in self._visible:
             owner = self._kinds[kind].owner
             owners = self._mentioned.get(owner, []) if owner else [None]
-            self._visible[kind] = [d.name for d in self._inherited if d.kind == kind and d.owner in owners]
+            names = [d.name for d in self._inherited if d.kind == kind and d.owner in owners]
+            # An owner that is defined with no names of its own, as a view can be, may have any of them.
+            if (
+                owner
+                and not names
+                and kind not in self._own
+                and any(d.name in owners for d in self._inherited)
+            ):
+                names = [d.name for d in self._inherited if d.kind == kind]
+            self._visible[kind] = names
         return self._visible[kind]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from random import Random
 
-from fuzzcars.grammar.bnf import rules_that_derive
 from fuzzcars.grammar.derivation import Deriver
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.productions import Symbols
@@ -19,7 +18,7 @@ def alternative_openers(
     """
     deriver = Deriver(grammar, rng)
     productions = deriver.productions
-    nullable = rules_that_derive(grammar.rules, set())
+    nullable = {rule for rule in grammar.rules if productions.cost([rule]) < 1}
 
     def shape(rule: str, symbols: Iterable[str]) -> tuple[str, ...]:
         return rule, *(symbol for symbol in symbols if symbol not in nullable)

@@ -55,11 +55,21 @@ class Productions:
             if terminal.literal is not None and name not in hints.values:
                 self._items[name] = _typeset(terminal.literal)
         self._rank({choice: self._weighted_bodies(name, hints) for name, choice in self._choices.items()})
-        if self.cost([grammar.start]) > MAX_TOKENS:
-            raise InputError(f"The grammar {grammar.name} has no text of {MAX_TOKENS:,} tokens or fewer.")
+        self._alternatives = {
+            rule: [symbols for symbols in alternatives if self.cost(symbols) < MAX_TOKENS]
+            for rule, alternatives in grammar.rules.items()
+        }
+        for symbol in (grammar.start, *hints.values):
+            self.choice(symbol)
 
     def choice(self, symbol: str) -> Choice:
-        return self._choices[symbol]
+        choice = self._choices[symbol]
+        if not choice.bodies:
+            raise InputError(
+                f"In the grammar {self._grammar.name}, {symbol} has no text of up to {MAX_TOKENS:,} tokens.",
+                "Give it an alternative or a value that ends sooner.",
+            )
+        return choice
 
     def body(self, symbols: Iterable[str]) -> Body:
         return tuple(item for symbol in symbols for item in self._items[symbol])
@@ -67,9 +77,9 @@ class Productions:
     def cost(self, symbols: Iterable[str]) -> float:
         return sum(self._choices[symbol].cost for symbol in symbols)
 
-    def alternatives(self, rule: str) -> list[Symbols]:
-        """Those of the grammar's own alternatives that can be derived."""
-        return [symbols for symbols in self._grammar.rules[rule] if self.cost(symbols) <= MAX_TOKENS]
+    def alternatives(self, symbol: str) -> list[Symbols]:
+        """Those of the grammar's own alternatives that can be derived. A terminal has none."""
+        return self._alternatives.get(symbol, [])
 
     def surroundings(self, root: str) -> dict[str, tuple[Symbols, Symbols]]:
         """For each rule below the root, the cheapest symbols before and after it that make up a root."""
@@ -80,7 +90,7 @@ class Productions:
             if rule in found:
                 continue
             found[rule] = before, after
-            for symbols in self.alternatives(rule):
+            for symbols in self._alternatives[rule]:
                 whole = cost + self.cost(symbols)
                 for i, symbol in enumerate(symbols):
                     if symbol in self._grammar.rules and symbol not in found:

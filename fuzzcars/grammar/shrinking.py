@@ -9,7 +9,6 @@ from fuzzcars.grammar.tree import Node, Tree
 _Cut = tuple[int, int, list[Node]]
 """A start and an end, and the nodes between them that stay."""
 
-# A list of n items is n nested nodes, so pairing each with all that it holds would be quadratic.
 _NESTED_PER_NODE = 8
 
 

@@ -1,9 +1,16 @@
 """A text with its parse spans, arranged for editing."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from operator import itemgetter
 
 Node = tuple[str, int, int]
 """A symbol, and where its text starts and ends."""
+
+_START = itemgetter(1)
+# A list of n items is n nested nodes, so searching all of each would be quadratic.
+_NODES_SEARCHED = 1000
+_STANDS_ALONE = " \t\r\n()[]{},;"
 
 
 class Tree:
@@ -22,26 +29,19 @@ class Tree:
         return self.text[node[1] : node[2]]
 
     def children(self, number: int) -> list[Node]:
-        _, position, end = self.nodes[number]
+        end = self.nodes[number][2]
         found = []
-        for node in self.nodes[number + 1 :]:
-            if node[1] >= position:
-                if node[1] >= end:
-                    break
-                found.append(node)
-                position = node[2]
+        number += 1
+        while number < len(self.nodes) and self.nodes[number][1] < end:
+            found.append(self.nodes[number])
+            number = bisect_left(self.nodes, found[-1][2], number, key=_START)
         return found
 
     def nested(self, number: int) -> list[Node]:
-        """The smaller nodes of the same symbol within this one."""
+        """Smaller nodes of the same symbol within this one."""
         symbol, start, end = self.nodes[number]
-        found = []
-        for node in self.nodes[number + 1 :]:
-            if node[1] >= end:
-                break
-            if node[0] == symbol and node[2] - node[1] < end - start:
-                found.append(node)
-        return found
+        last = min(bisect_left(self.nodes, end, number, key=_START), number + _NODES_SEARCHED)
+        return [node for node in self.nodes[number:last] if node[0] == symbol and node[1:] != (start, end)]
 
     def replaced(self, start: int, end: int, fragment: str, separator: str) -> str:
         """The text with a part replaced, and a separator wherever tokens might otherwise run together."""
@@ -49,6 +49,3 @@ class Tree:
         left = "" if before[-1:] in _STANDS_ALONE else separator
         right = "" if after[:1] in _STANDS_ALONE or not fragment else separator
         return f"{before}{left}{fragment}{right}{after}"
-
-
-_STANDS_ALONE = " \t\r\n()[]{},;"
