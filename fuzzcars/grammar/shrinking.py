@@ -1,5 +1,6 @@
 """Smaller texts of the same grammar, for minimising an input that fails."""
 
+import itertools
 from collections.abc import Iterator
 
 from fuzzcars.grammar.grammar import Grammar
@@ -42,8 +43,12 @@ def _cuts(grammar: Grammar, tree: Tree, number: int) -> Iterator[_Cut]:
         kept = _subsequence(children, alternative)
         if kept is not None and len(kept) < len(children):
             yield start, end, kept
-    if children and children[0][0] == symbol:
+    if children and children[0][0] == symbol:  # the head of a list
         yield start, children[0][2], []
+    # In `item ("," item)*` the first item can go only with the separator after it.
+    for (item, first, _), (rest, begin, stop) in itertools.pairwise(children):
+        if rest.startswith("__") and (second := tree.find(item, begin, stop)):
+            yield first, second[1], []
     nested = tree.nested(number)
     for inner in nested[:: len(nested) // _NESTED_PER_NODE + 1]:
         yield start, end, [inner]

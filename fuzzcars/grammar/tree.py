@@ -43,6 +43,11 @@ class Tree:
         last = min(bisect_left(self.nodes, end, number, key=_START), number + _NODES_SEARCHED)
         return [node for node in self.nodes[number:last] if node[0] == symbol and node[1:] != (start, end)]
 
+    def find(self, symbol: str, start: int, end: int) -> Node | None:
+        """The first node of a symbol that starts between two positions."""
+        first, last = (bisect_left(self.nodes, position, key=_START) for position in (start, end))
+        return next((self.nodes[i] for i in range(first, last) if self.nodes[i][0] == symbol), None)
+
     def replaced(self, start: int, end: int, fragment: str, separator: str) -> str:
         """The text with a part replaced, and a separator wherever tokens might otherwise run together."""
         before, after = self.text[:start], self.text[end:]
