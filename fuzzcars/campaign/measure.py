@@ -62,7 +62,8 @@ def measure(
 
 def _arrivals(sittings: list[Fuzzing]) -> tuple[dict[str, float], float]:
     """When each input was found, with the sittings laid end to end, and their whole length."""
-    arrival, elapsed = {}, 0.0
+    arrival: dict[str, float] = {}
+    elapsed = 0.0
     for sitting in sittings:
         arrival |= {name: elapsed + seconds for name, seconds in sitting.found_at.items()}
         elapsed += sitting.seconds

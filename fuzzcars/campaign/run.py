@@ -1,9 +1,7 @@
 """A campaign's stages: build, seed, fuzz, check the findings, measure, report. Run again, it continues."""
 
-import importlib.metadata
-import platform
 import shutil
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from msgspec.structs import replace
 
 from fuzzcars.campaign.measure import measure, origins_of
 from fuzzcars.campaign.outcome import Outcome
+from fuzzcars.campaign.versions import installed_versions
 from fuzzcars.core.corpus import CampaignFolder, exclusive_use, list_inputs
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.files import write_atomically
@@ -29,8 +28,6 @@ from fuzzcars.fuzzing.rerunner import Rerunner
 from fuzzcars.fuzzing.supervisor import Supervisor
 from fuzzcars.fuzzing.triage import Triage
 from fuzzcars.grammar import Grammar
-
-_DECISIVE_PACKAGES = ("fuzzcars", "atheris", "coverage", "lark", "llguidance", "torch", "transformers")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,14 +158,10 @@ def _open_record(folder: CampaignFolder, build: Build | None, grammar: Grammar |
     record = _read_record(folder, build.target if build else None)
     for draft in [*folder.root.glob(".*.draft"), *folder.findings.glob("*/.*.draft")]:
         draft.unlink()  # a kill cut its write short
-    record.versions = {"python": platform.python_version()}
-    for name in _DECISIVE_PACKAGES:
-        with suppress(importlib.metadata.PackageNotFoundError):
-            record.versions[name] = importlib.metadata.version(name)
+    record.versions = installed_versions(build)
     if build:
         record.target, record.target_spec = build.target.name, build.target.spec
         record.target_version = build.version
-        record.versions |= {"clang": toolchain.clang_version()} if build.library else {}
     if grammar:
         record.grammar, record.grammar_sha256 = grammar.name, grammar.sha256
     return record

@@ -124,7 +124,7 @@ def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
         say(f"          That is below --min-coverage {record.min_coverage:g}.", "bold red")
     statuses = [finding.status for finding in record.findings]
     names = {"new": "new", "baseline": "in the baseline", "fixed": "fixed"}
-    tally = ", ".join(f"{statuses.count(s)} {name}" for s, name in names.items() if s in statuses)  # type: ignore[arg-type]
+    tally = ", ".join(f"{statuses.count(s)} {name}" for s, name in names.items() if s in statuses)
     say(f"Findings  {tally} ({folder.findings})" if tally else "Findings  none")
     say(f"Report    {folder.report}")
     for finding in record.findings:

@@ -100,6 +100,7 @@ def _fault(kind: str, message: str, stack: list[Frame], report: str) -> Fault:
     elif kind in (TIMEOUT, OUT_OF_MEMORY):
         signature = Signature(kind, tuple(dict.fromkeys(functions))[:4])
     else:
+        linecache.clearcache()  # the source may have been edited since the last fault
         statement = " ".join(linecache.getline(stack[0].file, stack[0].line).split()) if stack else ""
         signature = Signature(kind, tuple(functions[:_DECIDING_FRAMES]), statement[:200])
     return Fault(signature=signature, message=message[:500], stack=stack[:_FRAMES_KEPT], report=report)

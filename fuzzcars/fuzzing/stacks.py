@@ -9,7 +9,9 @@ from fuzzcars.core.records.findings import Frame
 from fuzzcars.fuzzing.process_group import run
 
 _ENTRY = "LLVMFuzzerTestOneInput"
-_NATIVE_FRAME = re.compile(r"^ *#(\d+) 0x[0-9a-f]+ +\((.+)\+(0x[0-9a-f]+)\).*$", re.MULTILINE)
+_FOREIGN_FRAMES = 4
+_NATIVE_STACK = re.compile(r"^ *#0 0x.*\n(?: *#[1-9]\d* 0x.*\n)*", re.MULTILINE)
+_NATIVE_FRAME = re.compile(r"#\d+ 0x[0-9a-f]+ +\((.+)\+(0x[0-9a-f]+)\)")
 _PYTHON_STACK = re.compile(r"\(most recent call first\):\n((?:  .*\n)+)")
 _PYTHON_FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
 
@@ -38,27 +40,27 @@ class Symbolizer:
 
     def read(self, report: str) -> tuple[str, list[list[Frame]]]:
         """The report with names, and each of its stacks with only the target's own frames."""
-        self._look_up({(module, offset) for _, module, offset in _NATIVE_FRAME.findall(report)})
-        lines: list[str] = []
         stacks: list[list[Frame]] = []
-        depth, below_entry = 0, False
-        for line in report.splitlines():
-            match = _NATIVE_FRAME.match(line)
-            if not match:
-                lines.append(line)
-                continue
-            number, module, offset = match.groups()
-            if number == "0" or not stacks:
-                stacks.append([])
-                depth, below_entry = 0, False
-            for frame in [] if below_entry else self._known[module, offset]:
-                place = f"{frame.file}:{frame.line}" if frame.file else f"({Path(module).name}+{offset})"
-                lines.append(f"    #{depth} {frame.function} {place}")
-                depth += 1
-                below_entry = frame.function == _ENTRY
-                if frame.file and Path(module).name == self._program and "compiler-rt/" not in frame.file:
-                    stacks[-1].append(frame)
-        return "\n".join(lines), stacks
+
+        def name_frames(match: re.Match[str]) -> str:
+            addresses = _NATIVE_FRAME.findall(match[0])
+            # Below the target lie Python and Atheris, which are slow to look up and say nothing.
+            own = [depth for depth, (module, _) in enumerate(addresses) if Path(module).name == self._program]
+            addresses = addresses[: own[-1] + 1 if own else _FOREIGN_FRAMES]
+            self._look_up(set(addresses))
+            lines: list[str] = []
+            stacks.append([])
+            for module, offset in addresses:
+                for frame in self._known[module, offset]:
+                    place = f"{frame.file}:{frame.line}" if frame.file else f"({Path(module).name}+{offset})"
+                    lines.append(f"    #{len(lines)} {frame.function} {place}\n")
+                    if frame.file and Path(module).name == self._program and "compiler-rt/" not in frame.file:
+                        stacks[-1].append(frame)
+                    if frame.function == _ENTRY:
+                        return "".join(lines)
+            return "".join(lines)
+
+        return _NATIVE_STACK.sub(name_frames, report), stacks
 
     def _look_up(self, addresses: set[tuple[str, str]]) -> None:
         new = sorted(addresses - self._known.keys())

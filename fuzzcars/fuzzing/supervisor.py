@@ -199,6 +199,7 @@ class Supervisor:
             fault, name = self._faults.read(death), input_name(death.data)
             origin = str(self._queue.origins.get(name, "fuzzing"))
             finding = self.store.add(fault, death.data, origin, keep=name in self._queue.names)
+            finding.hits += death.hits - 1
             if self.store.hits[finding.id] == 1 and fault.signature.kind != KILLED_FROM_OUTSIDE:
                 self._progress.note(f"Found: {fault.title}")
 

@@ -5,6 +5,7 @@ When the child dies, the spare catches up with it, leaving out the fatal input, 
 costs a fork, where starting afresh would cost loading the target and running the whole corpus.
 """
 
+import contextlib
 import ctypes
 import gc
 import os
@@ -20,6 +21,7 @@ import msgspec
 
 from fuzzcars.core.corpus import save_input
 from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.worker.exceptions import ExceptionReporter
 from fuzzcars.worker.guard import Guard
 from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
 from fuzzcars.worker.startup import Harness, point, serve
@@ -44,6 +46,7 @@ class _Worker:
         self._job, self._plan, self._harness = job, plan, harness
         self._guard = Guard(job, harness)
         self._status = self._guard.status
+        self._exceptions = ExceptionReporter(plan)
         self._rng = random.Random(plan.random_seed)
         self._in_child = False
         self._behind = 0
@@ -97,18 +100,21 @@ class _Worker:
         return mutant
 
     def _test_one_input(self, data: bytes) -> None:
-        if self._in_child:
-            self._guard.run(data)
-            return
-        while not self._behind:
+        while not self._in_child:
+            if self._behind:
+                self._catch_up(data)
+                return
             self._status.ready = True
             self._rng.seed(self._rng.random())  # or each child would make the same mutants
-            if self._guard.fork():
-                self._in_child = True
-                self._guard.run(data)
-                return
-            self._outlive_child()
-        self._catch_up(data)
+            self._in_child = self._guard.fork()
+            if not self._in_child:
+                self._outlive_child()
+        if self._exceptions.latest:
+            self._exceptions.withdraw_latest()
+        try:
+            self._guard.run(data)
+        except BaseException as error:
+            self._exceptions.report(data, error)
 
     def _outlive_child(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -144,7 +150,8 @@ class _Worker:
         self._behind -= 1
         if hash(data) in self._unrun:
             self._unrun.remove(hash(data))
-            self._harness(data)
+            with contextlib.suppress(BaseException):  # the child has reported it
+                self._harness(data)
 
 
 def _mutate_bytes(data: bytes, max_size: int) -> bytes:

@@ -7,20 +7,17 @@ import os
 import resource
 import signal
 import time
-import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Literal
 
 import msgspec
 
-from fuzzcars.core.records.findings import Frame
-from fuzzcars.worker.protocol import IDLE, Death, Job, Raised, map_status
+from fuzzcars.worker.protocol import IDLE, Death, Job, map_status
 
 _SECONDS_BETWEEN_LOOKS = 0.025
 _STACK_SAMPLES = 6
 _OUTPUT_KEPT = 1 << 17
-_TEXT_KEPT = 1 << 14
 
 _process = ctypes.CDLL(None)
 
@@ -30,15 +27,14 @@ class Guard:
         self.status, self._current = map_status(job.status_fd)
         self._harness = harness
         self._native = job.build.library is not None
-        self._output = _memory_file()
-        self._raised = _memory_file()
+        self._output = os.memfd_create("fuzzcars")
+        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
         self._child = 0
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
     def fork(self) -> bool:
         """True in the child, which calls `run`. The parent calls `watch`."""
         os.ftruncate(self._output, 0)
-        os.ftruncate(self._raised, 0)
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # kept pending for sigtimedwait
         self._child = os.fork()
         if self._child:
@@ -55,16 +51,15 @@ class Guard:
         return True
 
     def run(self, data: bytes) -> None:
-        """The hot path of fuzzing."""
+        """The hot path of fuzzing. It lets the target's exceptions out."""
         status, size = self.status, len(data)
         self._current[:size] = data
         status.executions += 1
         status.size = size
         try:
             self._harness(data)
-        except BaseException as error:
-            self._die_of(error)
-        status.size = IDLE
+        finally:
+            status.size = IDLE
 
     def watch(self, timeout: float, memory: int, sample_hangs: bool = True) -> Death:
         """Wait for the child's end, or end it if an input takes more seconds or MiB than this.
@@ -106,44 +101,11 @@ class Guard:
         return msgspec.structs.replace(suspect, limit=limit, output=self._text())
 
     def _death(self, exit_code: int) -> Death:
-        raised = os.pread(self._raised, os.fstat(self._raised).st_size, 0)
-        return Death(
-            data=bytes(self._current[: max(self.status.size, 0)]),
-            exit_code=exit_code,
-            output=self._text(),
-            raised=msgspec.msgpack.decode(raised, type=Raised) if raised and exit_code > 0 else None,
-        )
+        data = bytes(self._current[: max(self.status.size, 0)])
+        return Death(data=data, exit_code=exit_code, output=self._text())
 
     def _text(self) -> str:
         return _tail(self._output).decode(errors="backslashreplace")
-
-    def _die_of(self, error: BaseException) -> NoReturn:
-        try:
-            os.write(self._raised, msgspec.msgpack.encode(_describe(error)))
-        finally:
-            os._exit(1)
-
-
-def _describe(error: BaseException) -> Raised:
-    summary = traceback.TracebackException.from_exception(error, lookup_lines=False)
-    own_folder = str(Path(__file__).parent)
-    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(own_folder)]
-    stack = [Frame(frame.name, _clean(frame.filename), frame.lineno or 0) for frame in summary.stack[::-1]]
-    text = _clean("".join(summary.format()))
-    if len(text) > 2 * _TEXT_KEPT:
-        text = f"{text[:_TEXT_KEPT]}\n[...]\n{text[-_TEXT_KEPT:]}"
-    return Raised(type(error).__name__, _clean(str(summary))[:_TEXT_KEPT], stack, text)
-
-
-def _clean(text: str) -> str:
-    """Without lone surrogates, which no record can hold."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _memory_file() -> int:
-    fd = os.memfd_create("fuzzcars")
-    fcntl.fcntl(fd, fcntl.F_SETFL, os.O_APPEND)
-    return fd
 
 
 def _tail(fd: int) -> bytes:

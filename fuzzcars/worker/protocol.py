@@ -53,7 +53,7 @@ class Raised(Struct, frozen=True):
 
 
 class Death(Struct, frozen=True, kw_only=True):
-    """An input, and how the process that ran it ended."""
+    """An input, and how its run ended."""
 
     data: bytes
     exit_code: int
@@ -62,6 +62,8 @@ class Death(Struct, frozen=True, kw_only=True):
     """The limit for which it was killed. `output` then holds several samples of its stack."""
     output: str = ""
     raised: Raised | None = None
+    hits: int = 1
+    """How many inputs it stands for."""
 
 
 class Status(ctypes.Structure):

@@ -1,0 +1,186 @@
+"""`fuzz` and `run` on targets without faults."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from fuzzcars.core.corpus import exclusive_use, input_name
+from fuzzcars.core.formats import example_files
+from fuzzcars.fuzzing import processes
+
+
+@pytest.mark.parametrize("name", ["clean", "planted.c"])
+@pytest.mark.parametrize("mutator", ["grammar", "bytes"])
+def test_a_clean_target_passes_and_only_the_chosen_mutator_runs(fuzz, planted, out, record, name, mutator):
+    result = fuzz(planted(name), "--grammar", "json", "--no-examples", "--mutator", mutator, time=1)
+    assert (result.code, result.json["findings"]) == (0, [])
+    assert 0 < result.json["lines_covered"] < result.json["lines_total"]
+    assert result.json["executions"] > 10
+    assert (result.json["mutator_share"] > 0) == (mutator == "grammar")
+    (sitting,) = record().fuzzings
+    assert sitting.memory[-1].mebibytes > 0
+    assert {input_name(path.read_bytes()) for path in out.queue.iterdir()} == set(sitting.found_at)
+    assert out.report.exists()
+    assert not out.scratch.exists()
+
+
+def test_a_bundled_c_target_is_fuzzed_and_measured(fuzz, record):
+    result = fuzz("json-c", time=1)
+    assert result.code == 0
+    assert [step["origin"] for step in result.json["by_origin"]] == ["examples", "fuzzing"]
+    assert record().fuzzings[0].edges > 500
+
+
+def test_coverage_adds_up_by_origin_and_over_the_sittings(fuzz, inputs, out, record):
+    fuzz("pyjson", inputs(b'{"mine": [1e5]}'), "--method", "random", "--count", 5, command="run")
+    fuzz("pyjson")
+    measurement, sittings = record().measurement, record().fuzzings
+    steps = {step.origin: step for step in measurement.by_origin}
+    assert list(steps) == ["examples", "user", "seeds", "fuzzing"]
+    assert steps["examples"].inputs == len(example_files("json"))
+    assert sum(step.inputs for step in steps.values()) == len(list(out.queue.iterdir()))
+    assert measurement.over_time[0].totals == steps["seeds"].totals
+    assert measurement.over_time[-1].totals == steps["fuzzing"].totals == measurement.coverage.totals
+    assert measurement.over_time[-1].seconds == pytest.approx(sum(s.seconds for s in sittings), abs=0.01)
+    lines = [point.totals.lines_covered for point in measurement.over_time]
+    assert lines == sorted(lines)
+
+
+def test_run_makes_only_the_missing_seeds_and_then_needs_no_model(
+    fuzz, launch, planted, out, record, tmp_path
+):
+    for count in (3, 5):
+        fuzz(
+            planted("clean"),
+            "--grammar",
+            "json",
+            "--method",
+            "random",
+            "--count",
+            count,
+            time=0,
+            command="run",
+        )
+    assert [seeding.settings.count for seeding in record().seedings] == [3, 2]
+    (tmp_path / "blocked").mkdir()
+    (tmp_path / "blocked" / "torch.py").write_text("raise SystemExit('torch was imported')")
+    words = ("--target", planted("clean"), "--grammar", "json", "--out", out.root, "--time", 0.5)
+    for command in (["run", "--count", 5], ["fuzz"]):
+        process = launch(*command, *words, PYTHONPATH=str(tmp_path / "blocked"))
+        stdout, stderr = process.communicate()
+        assert process.returncode == 0, stderr
+        assert re.search(r"Covered +[\d.]+% of lines", stdout)
+        assert "\x1b" not in stderr  # without a terminal, progress is plain lines
+    assert len(list(out.seeds.iterdir())) == 5
+
+
+def test_too_few_seeds_are_a_note_and_none_is_a_broken_run(fuzz, planted, tmp_path, out):
+    words = ("--method", "random", "--count", 5, "--grammar", tmp_path / "tiny.lark")
+    (tmp_path / "tiny.lark").write_text('start: "[" | "]"\n')
+    result = fuzz(planted("clean"), *words, command="run")
+    assert result.code == 0
+    assert "Going on with 2 of 5 seeds" in result.stderr
+
+    words = ("--grammar", "json", "--prompt", "Write JSON.", "--token-budget", 1, "--rows", 1, "--count", 1)
+    result = fuzz(planted("clean"), *words, "--out", tmp_path / "other", command="run")
+    assert result.code == 3
+    assert "No seed could be made" in result.stderr
+
+
+def test_long_inputs_are_not_cut_silently(fuzz, inputs, record):
+    Path("long.py").write_text(
+        "def parse(data):\n    if data[:1] == b'x':\n        assert not data[9000:].endswith(b'end')\n"
+    )
+    folder = inputs(b"x" * 10_000 + b"end")
+    cut = fuzz("long.py:parse", folder, "--max-len", 100)
+    assert "only the first 100 bytes of 1 of the starting inputs" in cut.stderr
+    assert cut.kinds == []
+    assert fuzz("long.py:parse", folder).kinds == ["AssertionError"]
+
+
+def test_the_dictionary_of_a_target_is_used_as_people_save_it(fuzz):
+    Path("words.dict").write_bytes(b'\xef\xbb\xbf# mine\r\nmagic="open\\x20sesame"\r\n')
+    Path("door.py").write_text(
+        "import zlib\ndef parse(data):\n    if len(data) > 3:\n"
+        "        assert zlib.crc32(data[:11]) != zlib.crc32(b'open sesame')\n"
+    )
+    Path("target.toml").write_text('function = "door.py:parse"\ndictionaries = ["words.dict"]\n')
+    assert fuzz("target.toml", "--max-len", 16, time=2).kinds == ["AssertionError"]
+
+    Path("words.dict").write_text('"fine"\nunquoted\n')
+    result = fuzz("target.toml")
+    assert result.code == 2
+    assert "words.dict, line 2" in result.stderr
+
+
+@pytest.mark.parametrize(("name", "hint"), [("blind", "--measure"), ("always_fails", "--expect")])
+def test_a_target_without_feedback_is_neither_a_finding_nor_a_pass(fuzz, planted, out, name, hint):
+    result = fuzz(planted(name), time=1)
+    assert result.code == 3
+    assert "no coverage feedback" in result.stderr
+    assert hint in result.stderr
+    assert not list(out.findings.glob("*"))
+
+
+def test_native_code_behind_a_python_wrapper_gives_no_feedback(fuzz):
+    Path("wrapper.py").write_text(
+        "import sqlite3\ndef run(text: str):\n    try:\n"
+        "        sqlite3.connect(':memory:').execute('SELECT ' + text)\n"
+        "    except (sqlite3.Error, ValueError):\n        pass\n"
+    )
+    result = fuzz("wrapper.py:run", time=1)
+    assert result.code == 3
+    assert "no coverage feedback" in result.stderr
+
+
+def test_a_target_that_cannot_be_imported_is_bad_input(fuzz, out):
+    Path("broken.py").write_text("import no_such_module\n")
+    result = fuzz("broken.py:parse")
+    assert result.code == 2
+    assert "no_such_module" in result.stderr
+    assert not out.findings.exists()
+
+
+def test_a_worker_that_never_starts_is_no_finding(fuzz, out):
+    Path("early.c").write_text(
+        "#include <stdlib.h>\nint LLVMFuzzerInitialize(int *c, char ***v) {"
+        " if (*c == 1 && **v) abort(); return 0; }\n"
+        "int LLVMFuzzerTestOneInput(const char *data, size_t size) { return 0; }\n"
+    )
+    result = fuzz("early.c")
+    assert result.code == 3
+    assert "did not start" in result.stderr
+    assert not out.findings.exists()
+
+
+def test_without_the_glue_atheris_skips_the_mutator_and_the_run_says_so(fuzz, planted, monkeypatch):
+    environment = processes._native_environment
+    monkeypatch.setattr(
+        processes, "_native_environment", lambda glue, limits, _: environment(glue, limits, None)
+    )
+    result = fuzz(planted("planted.c"), "--grammar", "json", "--no-examples", time=1)
+    assert result.code == 3
+    assert "never calls the grammar mutator" in result.stderr
+
+
+def test_a_folder_refuses_another_target_and_a_second_run(fuzz, planted, out):
+    fuzz(planted("clean"), time=0)
+    before = out.record.read_bytes()
+    result = fuzz("pyjson")
+    assert result.code == 2
+    assert "holds a campaign of planted.clean" in result.stderr
+    with exclusive_use(out.root):
+        result = fuzz(planted("clean"))
+    assert result.code == 2
+    assert "Another fuzzcars command is working in" in result.stderr
+    assert out.record.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("--time", "soon"), ("--memory", "0"), ("--timeout", "0"), ("--baseline", "none.json"), ("nowhere",)],
+)
+def test_bad_options_are_refused_before_any_work(fuzz, planted, out, words):
+    assert fuzz(planted("clean"), *words).code == 2
+    assert not out.root.exists()
