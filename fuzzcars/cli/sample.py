@@ -1,3 +1,5 @@
+"""fuzzcars sample"""
+
 import click
 from msgspec.structs import asdict
 

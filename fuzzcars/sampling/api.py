@@ -9,6 +9,7 @@ from fuzzcars.core.check import Check
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import (
+    DEFAULT_MAX_TOKENS,
     Cost,
     Method,
     Prompt,
@@ -62,7 +63,7 @@ def sample(
     opener: str = "",
     distinct: bool = False,
     temperature: float = _DEFAULTS.temperature,
-    max_tokens: int = _DEFAULTS.max_tokens,
+    max_tokens: int = DEFAULT_MAX_TOKENS,
     token_budget: int | None = None,
     seed: int | None = None,
     rows: int | None = None,

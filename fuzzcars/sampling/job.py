@@ -64,11 +64,18 @@ class Job:
         return self.fulfilled or (self.obstacle is not None and not self._uncounted)
 
     @property
+    def could_use_draw(self) -> bool:
+        return self._succeeded < self.request.count and self.obstacle is None
+
+    @property
     def wants_draw(self) -> bool:
         """True while the draws under way are not expected to bring all that is missing."""
-        succeeded = self._started - self._failed - len(self.running)
-        success_rate = (succeeded + 1) / (succeeded + self._failed + 1)
-        return self.obstacle is None and succeeded + success_rate * len(self.running) < self.request.count
+        success_rate = (self._succeeded + 1) / (self._succeeded + self._failed + 1)
+        return self.could_use_draw and self._succeeded + success_rate * len(self.running) < self.request.count
+
+    @property
+    def _succeeded(self) -> int:
+        return self._started - self._failed - len(self.running)
 
     def start_draw(self) -> None:
         draw = Draw(self.policy)

@@ -19,9 +19,6 @@ class Outcome(NamedTuple):
 class Policy(ABC):
     """A sampler's state for one request."""
 
-    rows = 1
-    """How many attempts a draw runs side by side."""
-
     def __init__(self, start: Attempt, rng: np.random.Generator) -> None:
         self.start = start
         """Holds the opener alone. Draws work on copies."""

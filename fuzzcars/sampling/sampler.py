@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
+import torch
 
 from fuzzcars.core.errors import InputError
-from fuzzcars.core.records.seeding import Cost, SamplerSettings
+from fuzzcars.core.records.seeding import DEFAULT_MAX_TOKENS, Cost, SamplerSettings
 from fuzzcars.grammar import Grammar
 from fuzzcars.grammar.masks import Matcher
 from fuzzcars.model.model import Model
@@ -22,6 +23,8 @@ from fuzzcars.sampling.rejection import LEARNING, Rejection
 from fuzzcars.sampling.requests import Request, Sample
 from fuzzcars.sampling.smc import Smc
 from fuzzcars.sampling.step import make_steps
+
+_FREE_SHARE = 1 / 6
 
 
 class Sampler:
@@ -40,15 +43,14 @@ class Sampler:
         self._model = model
         self._grammar = grammar
         self._settings = settings
+        self._max_tokens = settings.max_tokens or DEFAULT_MAX_TOKENS
         self._on_step = on_step
         self._rng = np.random.default_rng(random_seed)
         self._matcher = Matcher(grammar.llguidance, model.vocabulary)
         self._encode_prompt = functools.lru_cache(maxsize=64)(model.encode_prompt)
-        self._rows = max(
-            settings.rows or model.default_rows(settings.max_tokens),
-            settings.particles if settings.method == "smc" else 1,
-        )
-        self._batch = model.batch(self._rows)
+        rows_for_a_draw = settings.particles if settings.method == "smc" else 1
+        self._draws = max((settings.rows or model.default_rows(self._max_tokens)) // rows_for_a_draw, 1)
+        self._batch = model.batch(self._draws * rows_for_a_draw)
 
     def run(
         self, requests: Iterable[Request], tokens: float = math.inf, seconds: float = math.inf
@@ -88,19 +90,19 @@ class Sampler:
 
     def _fill_rows(self, jobs: list[Job], waiting: Iterator[Job]) -> None:
         """Older jobs come first, so that few prompts are in use at a time."""
-        free = self._rows - sum(len(job.running) * job.policy.rows for job in jobs)
-        for index in itertools.count():
-            if index == len(jobs):
-                jobs.extend(itertools.islice(waiting, 1 if free else 0))
-                if index == len(jobs):
-                    return
-            job = jobs[index]
-            while job.wants_draw:
-                if free < job.policy.rows:
-                    return
+        busy = sum(len(job.running) for job in jobs)
+        for job in itertools.chain(jobs.copy(), _appending(jobs, waiting)):
+            while job.wants_draw and busy < self._draws:
                 job.start_draw()
-                free -= job.policy.rows
+                busy += 1
+            if busy >= self._draws:
+                return
+        # A step for a few rows takes as long as one for a single row, so spare draws shorten the tail for free.
+        while busy < self._draws * _FREE_SHARE and (hopeful := [job for job in jobs if job.could_use_draw]):
+            min(hopeful, key=lambda job: len(job.running)).start_draw()
+            busy += 1
 
+    @torch.inference_mode()
     def _step(self, jobs: list[Job]) -> bool:
         """Give every running attempt one more token. False if none is running."""
         draws = [draw for job in jobs for draw in job.running]
@@ -129,7 +131,7 @@ class Sampler:
     def _start(self, request: Request) -> Attempt:
         prompt = self._encode_prompt(request.prompt)
         check = self._grammar.check & request.check
-        max_tokens = self._settings.max_tokens
+        max_tokens = self._max_tokens
         start = Attempt(prompt, self._matcher.copy(), request.opener, check, request.stop_at, max_tokens)
         given = len(prompt) + len(start.tokens)
         if given + max_tokens > self._model.context:
@@ -139,3 +141,9 @@ class Sampler:
                 "Shorten the prompt, or lower --max-tokens.",
             )
         return start
+
+
+def _appending(jobs: list[Job], waiting: Iterator[Job]) -> Iterator[Job]:
+    for job in waiting:
+        jobs.append(job)
+        yield job

@@ -22,14 +22,14 @@ class WeightedToken(NamedTuple):
 class Smc(Policy):
     def __init__(self, start: Attempt, rng: np.random.Generator, particles: int) -> None:
         super().__init__(start, rng)
-        self.rows = particles
+        self._particles = particles
 
     def draw(self) -> Steps[Outcome]:
-        particles = [self.start.copy() for _ in range(self.rows)]
-        log_weights = np.zeros(self.rows)
+        particles = [self.start.copy() for _ in range(self._particles)]
+        log_weights = np.zeros(self._particles)
         while running := [index for index, particle in enumerate(particles) if particle.running]:
             shares = _normalised(log_weights)
-            if 1 / (shares @ shares) < self.rows / 2:
+            if 1 / (shares @ shares) < self._particles / 2:
                 particles = self._resample(particles, shares)
                 log_weights[:] = 0  # all get the mean, and only ratios matter
                 continue
@@ -37,11 +37,13 @@ class Smc(Policy):
             for index, step in zip(running, steps, strict=True):
                 log_weights[index] += _advance(particles[index], step)
             if log_weights.max() == NOTHING:
-                return Outcome(particles[0], self.rows)
-        return Outcome(particles[self.rng.choice(self.rows, p=_normalised(log_weights))], self.rows)
+                return Outcome(particles[0], self._particles)
+        return Outcome(
+            particles[self.rng.choice(self._particles, p=_normalised(log_weights))], self._particles
+        )
 
     def _resample(self, particles: list[Attempt], shares: NDArray[np.float64]) -> list[Attempt]:
-        offspring = zip(particles, self.rng.multinomial(self.rows, shares), strict=True)
+        offspring = zip(particles, self.rng.multinomial(self._particles, shares), strict=True)
         return [
             particle.copy() if twin else particle for particle, count in offspring for twin in range(count)
         ]

@@ -1,5 +1,6 @@
 """The model's distribution over one row's next token. The numbers stay on the model's device."""
 
+import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -8,6 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import pad
 
 from fuzzcars.grammar.masks import Mask
 from fuzzcars.sampling.attempt import Attempt
@@ -16,52 +18,49 @@ T = TypeVar("T")
 Steps = Generator[list[Attempt], list["Step"], T]
 """How samplers are written: yield the attempts that need a token, and get a step for each."""
 
-# exp() of less than this is far below rounding, and a result that underflows is many times slower.
-_NEGLIGIBLE = -80.0
+_BLOCK = 256
 
 
 @dataclass(slots=True)
 class Step:
-    logprobs: Tensor
+    logits: Tensor
+    """Divided by the temperature."""
     rng: np.random.Generator
     token: int
-    """A draw from the whole distribution, made for all rows at once."""
+    """A draw from the whole distribution, made for all rows at once. A sampler that wants one of some tokens
+    may keep this one if it is among them and draw again if not: together, that is exactly one restricted draw."""
     logprob: float
+    log_normaliser: float
+    """A logit less this is a log probability."""
 
     def restrict(self, allowed: Mask | None, without: Sequence[int] = ()) -> "Restricted":
-        logprobs = self.logprobs
+        logprobs = self.logits - self.log_normaliser
         if allowed is not None:
-            logprobs = torch.where(torch.from_numpy(allowed).to(logprobs.device), logprobs, -torch.inf)
+            logprobs.masked_fill_(torch.from_numpy(~allowed).to(logprobs.device), -torch.inf)
         if without:
-            logprobs = logprobs.index_fill(0, torch.tensor(without, device=logprobs.device), -torch.inf)
+            logprobs[list(without)] = -torch.inf
         return Restricted(logprobs, self.rng)
 
 
 class Restricted:
-    """A step's distribution on some of the tokens.
-
-    A sampler may keep `Step.token` when it is among them and draw here only when it is not: together, the
-    two cases give each token exactly its restricted probability.
-    """
+    """A step's distribution on some of the tokens."""
 
     def __init__(self, logprobs: Tensor, rng: np.random.Generator) -> None:
         self._logprobs = logprobs
         self._rng = rng
-        # Summed directly and scaled by the largest: one minus the rest would lose an unlikely constraint.
-        top = logprobs.max().clamp_min(torch.finfo(logprobs.dtype).min)
-        self._scaled = logprobs - top
-        self._weights = _exp(self._scaled)
-        self._total = self._weights.sum()
-        self.log_mass = float(top + self._total.log())
-        """The probability of all these tokens. Minus infinity if there are none, and then nothing can be drawn."""
+        self._shares = logprobs.softmax(0)
+        # Summed directly and in logs: one minus the rest would lose an unlikely constraint.
+        top, top_share = torch.stack([logprobs.amax(), self._shares.amax()]).tolist()
+        self.log_mass: float = top - math.log(top_share) if top > -math.inf else top
+        """The probability of all these tokens. Minus infinity if there are none: then nothing can be drawn."""
 
     def draw(self) -> tuple[int, float]:
-        token = _pick(self._weights[None], self._rng)[0]
-        return int(token), float(self._logprobs[token])
+        token = int(_pick(self._shares[None], self._rng))
+        return token, float(self._logprobs[token])
 
     def entropy(self) -> float:
-        mean = self._weights.dot(self._scaled.clamp_min(_NEGLIGIBLE)) / self._total
-        return max(float(self._total.log() - mean), 0.0)
+        mean_logprob = float(self._shares.dot(self._logprobs.nan_to_num(neginf=0.0)))
+        return max(self.log_mass - mean_logprob, 0.0)
 
     def without_replacement(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The tokens in the order of drawing them all, and the log probability of every token by number."""
@@ -71,20 +70,25 @@ class Restricted:
 
 
 def make_steps(logits: Tensor, temperature: float, rng: np.random.Generator) -> list[Step]:
-    logprobs = torch.log_softmax(logits.float() / temperature, dim=1)
-    tokens = _pick(_exp(logprobs), rng)
-    drawn = logprobs.gather(1, tokens[:, None])[:, 0]
-    return [
-        Step(row, rng, *draw) for row, *draw in zip(logprobs, tokens.tolist(), drawn.tolist(), strict=True)
-    ]
-
-
-def _exp(logs: Tensor) -> Tensor:
-    return torch.threshold_(logs.clamp_min(_NEGLIGIBLE - 1).exp_(), np.exp(_NEGLIGIBLE), 0.0)
+    """Takes over the logits."""
+    logits = logits.float().div_(temperature)
+    probabilities = logits.softmax(1)
+    tokens = _pick(probabilities, rng)
+    logprobs = probabilities.gather(1, tokens).double().log()
+    drawn = torch.cat([tokens, logprobs, logits.gather(1, tokens) - logprobs], dim=1).tolist()
+    return [Step(row, rng, int(token), *logs) for row, (token, *logs) in zip(logits, drawn, strict=True)]
 
 
 def _pick(weights: Tensor, rng: np.random.Generator) -> Tensor:
-    """One index for each row of weights. Far quicker than torch.multinomial, which draws noise for each."""
-    sums = weights.cumsum(dim=1, dtype=torch.float64)
-    points = torch.from_numpy(1 - rng.random((len(weights), 1))).to(sums.device) * sums[:, -1:]
-    return torch.searchsorted(sums, points)[:, 0]
+    """One index for each row of weights: first a block, then a place in it. torch.multinomial is far slower."""
+    if overhang := weights.shape[1] % _BLOCK:
+        weights = pad(weights, (0, _BLOCK - overhang))
+    blocks = weights.unflatten(1, (-1, _BLOCK))
+    uniforms = torch.from_numpy(1 - rng.random((2, len(weights), 1))).to(weights.device)
+
+    def invert(among: Tensor, uniform: Tensor) -> Tensor:
+        sums = among.cumsum(dim=1, dtype=torch.float64)
+        return torch.searchsorted(sums, uniform * sums[:, -1:])
+
+    block = invert(blocks.sum(dim=2), uniforms[0])
+    return block * _BLOCK + invert(blocks.take_along_dim(block[..., None], dim=1)[:, 0], uniforms[1])

@@ -44,14 +44,16 @@ class Assembler:
         for example in examples:
             self._covered_by_examples |= self._features(example)
 
-    def assemble(self, setup: str, parts: Sequence[Part], count: int) -> list[Draft]:
-        """Up to `count` seeds. A part that adds nothing is used only if a seed would stay empty without it."""
+    def assemble(self, setup: str, parts: Sequence[Part], closing: Sequence[Part], count: int) -> list[Draft]:
+        """Up to `count` seeds. A part that adds nothing is used only to close a seed or to keep it from being empty."""
         drafts = [Draft(setup) for _ in range(count)]
         if self._parts_per_seed == 1:
             parts = sorted(parts, key=self._worth, reverse=True)
         spare = [part for part in parts if not self._place(part, drafts, must_add=self._tracer is not None)]
         for part in spare:
             self._place(part, [draft for draft in drafts if not draft.parts], must_add=False)
+        for index, part in enumerate(closing):
+            self._place(part, [drafts[index % count]], must_add=False)
         return [draft for draft in drafts if draft.parts]
 
     def _place(self, part: Part, drafts: Sequence[Draft], must_add: bool) -> bool:

@@ -28,16 +28,22 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     shown_examples: int = 4
     stop_at: str | None = None
     """What ends a part. See `Request.stop_at`."""
+    max_tokens: int | None = None
+    """A small model that has not ended a part by then is usually repeating itself."""
     unit: str | None = None
     """The rule of which a part is one, without its `stop_at`. By default a part is a whole text."""
     openers_per_seed: int = 3
-    attempts_per_opener: int = 4
+    attempts_per_opener: int = 5
     parts_per_seed: int = 1
+    closing_openers: tuple[str, ...] = ()
+    """Bare first words, from which the model writes a seed's last parts. Those put to use what the earlier
+    parts have set up: a trigger covers little until something fires it."""
+    closing_parts: int = 0
     check: str | None = None
     """A module of fuzzcars.seeding.checks, which applies when there is a target."""
 
 
-def _no_check(_setup: str) -> Check:
+def no_check(_setup: str) -> Check:
     return Check()
 
 
@@ -47,13 +53,13 @@ class Catalogue:
     setups: list[str]
     openers: list[str]
     examples: list[str]
-    check_after: Callable[[str], Check] = _no_check
-    """The check on a text that follows a set-up."""
+    check_after: Callable[[str], Check] = no_check
+    """The format's check on a text that follows a set-up."""
     listed_openers: Sequence[str] = ()
     """From the lists that the format's own software keeps of its features."""
 
     @classmethod
-    def load(cls, grammar: Grammar, use_examples: bool, with_target: bool) -> "Catalogue":
+    def load(cls, grammar: Grammar, use_examples: bool) -> "Catalogue":
         if grammar.source not in format_names():
             return cls._derive(grammar)
         folder = BUNDLED / "seeds" / grammar.source
@@ -65,7 +71,7 @@ class Catalogue:
             [read_text(path) for path in list_inputs(folder.glob("setups"))] or [""],
             [line for line in lines if line and not line.startswith("#")],
             [read_text(path) for path in example_files(grammar.source)] if use_examples else [],
-            checks.check_after if checks and with_target else _no_check,
+            checks.check_after if checks else no_check,
             checks.openers() if checks else (),
         )
 

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from fuzzcars.core.check import Check
 from fuzzcars.core.feedback import SourceLine
 from fuzzcars.seeding.words import words
 
 _FAILURES_TO_GIVE_UP = 2
+_LONGEST_GENERATED = 70
+_INSIDE_A_WORD = re.compile(r"\w\w")
 _LITERAL = re.compile(r'"([A-Za-z][\w :.-]{2,23})"')
 _SIBLING_LINES = 40
 
@@ -18,8 +21,8 @@ _SIBLING_LINES = 40
 class Opener:
     text: str
     source: str
-    """catalogue, lists, grammar or uncovered."""
-    place: int
+    """catalogue, lists, grammar, uncovered or closing."""
+    place: int = 0
     """Openers are listed by feature, so neighbours are alike."""
     chosen: int = 0
     completed: int = 0
@@ -27,6 +30,14 @@ class Opener:
     """Completions that added coverage."""
     need: float = 0.0
     """How much of the code that mentions its words is uncovered, from 0 to 1."""
+
+    @property
+    def check(self) -> Check:
+        """A generated opener's last word is its whole point, so the model may not make another of it."""
+        if self.source == "catalogue":
+            return Check()
+        last = len(self.text) - 1
+        return Check(prefix=lambda text: not _INSIDE_A_WORD.match(text, last))
 
     @property
     def promise(self) -> float:
@@ -42,7 +53,8 @@ class Openers:
         for text in texts:
             # Tokens carry the space before a word, so a model that has just read one is lost.
             text = text.rstrip(" ")
-            self._all.setdefault(text, Opener(text, source, len(self._all)))
+            if source == "catalogue" or len(text) <= _LONGEST_GENERATED:
+                self._all.setdefault(text, Opener(text, source, len(self._all)))
 
     def choose(self, count: int) -> list[Opener]:
         """The most promising ones, the same ones again if there are too few, in the order of their places."""

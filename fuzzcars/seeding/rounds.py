@@ -2,10 +2,11 @@
 
 import math
 import random
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from fuzzcars.core.check import Check
 from fuzzcars.core.feedback import Tracer
 from fuzzcars.core.records.seeding import SeedPart
 from fuzzcars.grammar import Grammar
@@ -34,13 +35,14 @@ class Rounds:
         self,
         grammar: Grammar,
         catalogue: Catalogue,
+        check_after: Callable[[str], Check],
         ledger: Ledger,
         rng: random.Random,
         tracer: Tracer | None,
     ) -> None:
         """With a tracer, coverage steers the rounds."""
         self._grammar = grammar
-        self._catalogue = catalogue
+        self._check_after = check_after
         self._recipe = recipe = catalogue.recipe
         self._ledger = ledger
         self._rng = rng
@@ -51,11 +53,13 @@ class Rounds:
         self._asked: dict[Request, tuple[Scene, Opener]] = {}
 
         example_parts = [part for example in catalogue.examples for part in self._parts_of(example)]
+        self._example_parts = frozenset(example_parts)
         self._known_parts = dict.fromkeys(example_parts)
-        self._planner = ScenePlanner(catalogue, example_parts, rng)
-        self._assembler = Assembler(recipe.parts_per_seed, self._is_valid, tracer)
+        self._planner = ScenePlanner(catalogue, example_parts, self._names, rng)
+        self._assembler = Assembler(recipe.parts_per_seed, check_after("").complete, tracer)
         self._assembler.know_examples(catalogue.examples)
 
+        self._closing = [Opener(text, "closing") for text in recipe.closing_openers]
         self._openers = Openers(rng)
         self._openers.add(catalogue.openers, "catalogue")
         self._openers.add(catalogue.listed_openers, "lists")
@@ -97,25 +101,33 @@ class Rounds:
         per_seed = recipe.openers_per_seed if self._tracer or recipe.parts_per_seed > 1 else 1
         scenes = self._planner.plan(self._openers.choose(seeds * per_seed), seeds)
 
-        written: dict[Scene, list[Part]] = {scene: [] for scene in scenes}
+        written: dict[tuple[Scene, bool], list[Part]] = defaultdict(list)
         for sample in sampler.run(self._requests(scenes), ledger.tokens_left, ledger.seconds_left):
-            if sample.text not in self._known_parts and ledger.is_new(sample.text):
+            scene, opener = self._asked[sample.request]
+            if self._is_usable(sample.text, opener):
                 self._known_parts[sample.text] = None
-                scene, opener = self._asked[sample.request]
-                written[scene].append(self._part(sample.text, scene, opener))
+                written[scene, opener in self._closing].append(self._part(sample.text, scene, opener))
         self._asked.clear()
 
-        for scene, parts in written.items():
-            for draft in self._assembler.assemble(scene.setup, parts, scene.seeds):
+        for scene in scenes:
+            parts, closing = written[scene, False], written[scene, True]
+            for draft in self._assembler.assemble(scene.setup, parts, closing, scene.seeds):
                 ledger.save(draft)
 
     def _requests(self, scenes: Sequence[Scene]) -> Iterator[Request]:
         for scene in scenes:
-            check = self._catalogue.check_after(scene.setup)
-            for opener, count in Counter(scene.openers).items():
+            check = self._check_after(scene.setup)
+            closing = self._rng.choices(self._closing, k=self._recipe.closing_parts * scene.seeds)
+            for opener, count in Counter([*scene.openers, *closing]).items():
                 attempts = count * self._attempts_per_opener
                 request = Request(
-                    scene.prompt, count, opener.text, check, self._recipe.stop_at, True, attempts
+                    scene.prompt,
+                    count,
+                    opener.text,
+                    check & opener.check,
+                    self._recipe.stop_at,
+                    True,
+                    attempts,
                 )
                 self._asked[request] = scene, opener
                 yield request
@@ -127,8 +139,13 @@ class Rounds:
             return Part(SeedPart(None, "", text))
         return Part(SeedPart(prompt, opener.text, text.removeprefix(opener.text), opener.source), opener)
 
-    def _is_valid(self, text: str) -> bool:
-        return self._grammar.holds(text.encode()) and self._catalogue.check_after("").complete(text)
+    def _is_usable(self, part: str, opener: Opener) -> bool:
+        # The same closing part does something else after other parts.
+        known = self._example_parts if opener in self._closing else self._known_parts
+        if part in known or not self._ledger.is_new(part):
+            return False
+        # What looked like its end may lie in a comment, and then no other part can follow it.
+        return self._recipe.parts_per_seed == 1 or self._grammar.holds(f"{part}\n{part}".encode())
 
     def _parts_of(self, example: str) -> list[str]:
         if self._recipe.unit is None:

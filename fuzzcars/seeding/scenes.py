@@ -1,5 +1,7 @@
 """A scene is one prompt, with the openers that are tried under it and the seeds that it is to fill."""
 
+import heapq
+import itertools
 import math
 import random
 from collections import Counter
@@ -7,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fuzzcars.core.records.seeding import Prompt
+from fuzzcars.grammar.names import Names
 from fuzzcars.seeding.catalogue import Catalogue
 from fuzzcars.seeding.openers import Opener
 from fuzzcars.seeding.words import words
@@ -14,6 +17,7 @@ from fuzzcars.seeding.words import words
 # Reading a prompt costs as much as writing a dozen parts, so it has to serve several times as many.
 _OPENERS_IN_A_SCENE = 30
 _LONGEST_SHOWN_EXAMPLE = 400
+_CANDIDATE_EXAMPLES = 6
 
 
 @dataclass(eq=False)
@@ -25,8 +29,11 @@ class Scene:
 
 
 class ScenePlanner:
-    def __init__(self, catalogue: Catalogue, example_parts: Sequence[str], rng: random.Random) -> None:
-        self._recipe = catalogue.recipe
+    def __init__(
+        self, catalogue: Catalogue, example_parts: Sequence[str], names: Names, rng: random.Random
+    ) -> None:
+        self._catalogue = catalogue
+        self._names = names
         self._rng = rng
         self._setups = rng.sample(catalogue.setups, len(catalogue.setups))
         self._examples = {part: words(part) for part in example_parts if len(part) <= _LONGEST_SHOWN_EXAMPLE}
@@ -45,20 +52,25 @@ class ScenePlanner:
         return scenes
 
     def _prompt(self, setup: str, openers: Sequence[Opener]) -> Prompt:
-        recipe = self._recipe
-        models = self._rng.choices(openers, k=recipe.shown_examples if self._examples else 0)
+        """A small model writes well only what it has just seen, so show examples that are like the openers."""
+        recipe, check = self._catalogue.recipe, self._catalogue.check_after(setup)
         shown: list[str] = []
-        for opener in models:
-            shown += self._most_like(opener.text, shown)
+        for opener in self._rng.choices(openers, k=recipe.shown_examples):
+            alike = self._most_like(opener.text)
+            if setup:
+                alike = [self._names.rebind(example, setup, self._rng) for example in alike]
+            shown += itertools.islice(
+                (text for text in alike if text not in shown and check.complete(text)), 1
+            )
         if recipe.lead_in is None:
             return Prompt(recipe.message, examples=tuple(shown))
         return Prompt(recipe.message, lead_in=recipe.lead_in + setup + "".join(f"{part}\n" for part in shown))
 
-    def _most_like(self, opener: str, shown: Sequence[str]) -> list[str]:
+    def _most_like(self, opener: str) -> list[str]:
         wanted = sorted(words(opener))
 
         def likeness(example: str) -> float:
             shared = sum(self._rarity[word] for word in wanted if word in self._examples[example])
-            return (shared + self._rng.random()) / math.sqrt(len(example) + 50)
+            return (shared + self._rng.random()) / math.sqrt(len(example) + 200)
 
-        return sorted((example for example in self._examples if example not in shown), key=likeness)[-1:]
+        return heapq.nlargest(_CANDIDATE_EXAMPLES, self._examples, key=likeness)

@@ -17,7 +17,7 @@ from fuzzcars.sampling.api import load_model, make_sampler
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.sampling.requests import Request
 from fuzzcars.seeding.assembly import Draft, Part
-from fuzzcars.seeding.catalogue import Catalogue
+from fuzzcars.seeding.catalogue import Catalogue, no_check
 from fuzzcars.seeding.ledger import Ledger
 from fuzzcars.seeding.rounds import Rounds
 
@@ -50,8 +50,11 @@ class Seeder:
         the openers and what is kept. `on_record` is called whenever more seeds have been saved.
         """
         settings, grammar = self._settings, self._grammar
-        if method:
-            settings = replace(settings, sampler=replace(settings.sampler, method=method))
+        catalogue = Catalogue.load(grammar, settings.use_examples)
+        sampling = replace(settings.sampler, method=method or settings.sampler.method)
+        if settings.prompt is None:
+            sampling = replace(sampling, max_tokens=sampling.max_tokens or catalogue.recipe.max_tokens)
+        settings = replace(settings, sampler=sampling)
         record = Seeding(
             settings=settings, random_seed=random_seed, grammar=grammar.name, grammar_sha256=grammar.sha256
         )
@@ -61,16 +64,16 @@ class Seeder:
             self._model = self._model or load_model(settings.model, settings.device, progress)
             record.model_revision, record.device = self._model.revision, str(self._model.device)
 
-        catalogue = Catalogue.load(grammar, settings.use_examples, with_target=tracer is not None)
         ledger = Ledger(record, folder, catalogue.recipe.suffix, progress, on_record or (lambda record: None))
         ledger.note_cost(record.cost)
         # A continued seeding must not draw again what it drew the first time.
         rng = random.Random(f"{random_seed} {len(ledger.names)}")
         sampler = make_sampler(self._model, grammar, settings.sampler, rng.getrandbits(64), ledger.note_cost)
+        check_after = catalogue.check_after if tracer else no_check
         if settings.prompt is not None:
-            record.shortfall = _answer(Prompt(settings.prompt), sampler, catalogue, ledger)
+            record.shortfall = _answer(Prompt(settings.prompt), sampler, check_after(""), ledger)
         else:
-            rounds = Rounds(grammar, catalogue, ledger, rng, tracer if steer else None)
+            rounds = Rounds(grammar, catalogue, check_after, ledger, rng, tracer if steer else None)
             if isinstance(sampler, DerivingSampler):
                 sampler = DerivingSampler(rounds.derive, ledger.note_cost)
             record.shortfall = rounds.run(sampler)
@@ -78,12 +81,10 @@ class Seeder:
         return record
 
 
-def _answer(
-    prompt: Prompt, sampler: "Sampler | DerivingSampler", catalogue: Catalogue, ledger: Ledger
-) -> str | None:
+def _answer(prompt: Prompt, sampler: "Sampler | DerivingSampler", check: Check, ledger: Ledger) -> str | None:
     """Each seed is one whole answer to the user's own prompt."""
     earlier = frozenset(ledger.names)
-    check = catalogue.check_after("") & Check(complete=lambda text: input_name(text.encode()) not in earlier)
+    check &= Check(complete=lambda text: input_name(text.encode()) not in earlier)
     request = Request(prompt, ledger.missing, check=check, distinct=True)
     for sample in sampler.run([request], ledger.tokens_left, ledger.seconds_left):
         ledger.save(Draft("", [Part(SeedPart(ledger.prompt_number(prompt), "", sample.text))]))

@@ -44,7 +44,9 @@ def seeding_options(count: int = _DEFAULTS.count, choose_method: bool = True) ->
         click.option("--model", default=_DEFAULTS.model, help="A Hugging Face name[@revision], or a folder."),
         click.option("--device", help="cpu, cuda, cuda:1, ...  [default: a GPU where there is one]"),
         click.option("--temperature", type=click.FloatRange(0, min_open=True), default=sampler.temperature),
-        click.option("--max-tokens", type=_POSITIVE, default=sampler.max_tokens, help="The longest sample."),
+        click.option(
+            "--max-tokens", type=_POSITIVE, help="The longest sample.  [default: by format, or 256]"
+        ),
         click.option("--token-budget", type=_POSITIVE, help="Stop after this many.  [default: by --count]"),
         click.option("--rows", type=_POSITIVE, help="Attempts side by side.  [default: by device]"),
         click.option("--steps", type=click.IntRange(min=0), default=sampler.steps, help="Of an MCMC chain."),

@@ -12,13 +12,15 @@ Proposal = Literal["restart", "uniform", "priority"]
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEFAULT_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+DEFAULT_MAX_TOKENS = 256
 
 
 class SamplerSettings(Struct, frozen=True, kw_only=True):
     method: Method = "cars"
     temperature: float = 0.7
-    max_tokens: int = 256
-    """The longest completion, its end token included. One that is cut off is a rejection."""
+    max_tokens: int | None = None
+    """The longest completion, its end token included. One that is cut off is a rejection.
+    None is the format's own limit when seeding from a catalogue, and otherwise DEFAULT_MAX_TOKENS."""
     rows: int | None = None
     """Attempts that run side by side. None suits the device."""
     steps: int = 10

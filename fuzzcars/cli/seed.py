@@ -1,0 +1,65 @@
+"""fuzzcars seed"""
+
+from pathlib import Path
+
+import click
+from msgspec.structs import asdict, replace
+
+from fuzzcars.cli.options import grammar_option, json_option, out_option, random_seed_option
+from fuzzcars.cli.options.seeding import SHORTFALL_ADVICE, seeding_options
+from fuzzcars.cli.options.target import target_options
+from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.records.seeding import SeedingSettings
+from fuzzcars.core.target import Target
+
+
+@click.command("seed")
+@target_options(required=False)
+@grammar_option
+@seeding_options()
+@click.option("--no-examples", is_flag=True, help="Show the model none of the format's examples.")
+@out_option
+@random_seed_option
+@json_option
+def command(
+    target: Target | None,
+    grammar: str | None,
+    seeding: SeedingSettings,
+    no_examples: bool,
+    out: Path | None,
+    random_seed: int,
+    as_json: bool,
+) -> None:
+    """Write distinct, valid, varied seeds to OUT/seeds/.
+
+    With --target they also pass the format's check, and coverage steers them. Run again, it makes only the
+    seeds that are still missing from --count.
+    """
+    from fuzzcars.campaign.run import seed_campaign
+    from fuzzcars.cli.output import print_json, say, show_progress
+    from fuzzcars.core.corpus import CampaignFolder, exclusive_use
+    from fuzzcars.fuzzing.builds import prepare
+    from fuzzcars.grammar import Grammar
+
+    grammar = grammar or (target.grammar if target else None)
+    if not grammar:
+        raise InputError("Seeds need a grammar.", "Give --grammar, or a --target that names one.")
+    language = Grammar.load(grammar)
+    folder = CampaignFolder(out or Path("corpus", target.name if target else language.name))
+    with show_progress() as progress, exclusive_use(folder.root):
+        build = prepare(target, progress) if target else None
+        settings = replace(seeding, use_examples=not no_examples)
+        result = seed_campaign(build, language, folder, settings, random_seed, progress)
+
+    if as_json:
+        made = {"seeds": len(result.seeds), "folder": folder.seeds, "shortfall": result.shortfall}
+        print_json(asdict(result.cost) | made)
+    elif result.cost.attempts:
+        say(f"{len(result.seeds)} new seeds in {folder.seeds}: {result.cost}, {result.cost.seconds:.0f} s.")
+    else:
+        say(f"No new seeds: {folder.seeds} holds {seeding.count} or more. Raise --count to add some.")
+    if result.shortfall:
+        missing = result.settings.count - len(result.seeds)
+        raise BrokenRunError(
+            f"{missing} of {seeding.count} seeds are missing: {result.shortfall}.", SHORTFALL_ADVICE
+        )
