@@ -95,9 +95,9 @@ class Memory:
                 self._keep(symbol, tree.text_of(tree.nodes[numbers[int(self._rng.random() * len(numbers))]]))
 
     def _keep(self, symbol: str, fragment: str) -> None:
-        texts = self.stock.setdefault(symbol, [])
-        if len(fragment) > _MAX_FRAGMENT_LENGTH or fragment in texts:
+        if len(fragment) > _MAX_FRAGMENT_LENGTH or fragment in self.stock.get(symbol, ()):
             return
+        texts = self.stock.setdefault(symbol, [])
         if len(texts) < STOCK_PER_SYMBOL:
             texts.append(fragment)
         else:

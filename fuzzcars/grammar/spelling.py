@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from random import Random
-from re import _parser as regex_parser  # type: ignore[attr-defined]  # Lark reads regexes with it too
+from re import _parser as regex_parser  # Lark reads regexes with it too
 from typing import Any
 
 _Writer = Callable[[Random], str]

@@ -128,6 +128,10 @@ def test_known_fragments_of_a_broken_document_are_still_edited(load):
     assert sum(map(load("json").holds, inner)) > 10
 
 
+def test_a_rule_seen_only_with_texts_too_long_to_keep_is_still_derived(load):
+    assert any(b"[" not in mutant for mutant in mutants(load("json"), [b'["%s"]' % (b"a" * 300)], 200))
+
+
 def test_an_xml_document_gains_a_doctype(load):
     assert any(b"<!DOCTYPE a" in mutant for mutant in mutants(load("xml"), [b"<a>b</a>"], 200))
 
