@@ -1,6 +1,7 @@
 """What is fuzzed: a target.toml, or a function or harness that stands for one."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
@@ -143,7 +144,7 @@ def _find(spec: str) -> Target:
     path = Path(spec).expanduser()
     if spec in bundled_targets():
         return replace(_read(BUNDLED / "targets" / spec / "target.toml"), spec=spec)
-    if path.suffix == ".toml":
+    if path.suffix.lower() == ".toml":
         return _read(path.resolve())
     if (path / "target.toml").is_file():
         return _read(path.resolve() / "target.toml")
@@ -186,7 +187,8 @@ def _resolve(manifest: Manifest, folder: Path, spec: str | None) -> Target:
         values["measure"] = manifest.measure or packages
         values["name"] = manifest.name or f"{module}.{name}"
         spec = spec or f"{file or module}:{name}"
-    values["name"] = re.sub(r"[^\w.-]+", "-", values["name"]).strip(".-") or "target"
+    composed = unicodedata.normalize("NFC", values["name"])
+    values["name"] = re.sub(r"[^\w.-]+", "-", composed).strip(".-") or "target"
     return Target(**values, spec=spec or "")
 
 

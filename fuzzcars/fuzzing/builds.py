@@ -1,6 +1,7 @@
 """Makes a target ready to run. A C target is built twice: for fuzzing, and for measuring coverage."""
 
 import glob
+import os
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -118,8 +119,9 @@ def _link(target: Target, root: Path, name: str, objects: Sequence[str], flags: 
 
 def _import_python(target: Target) -> Build:
     """Import the target once in a process of its own, where it can do no harm."""
+    request = msgspec.json.encode(target)
     with NamedTemporaryFile() as reply:
-        command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", msgspec.json.encode(target).decode()]
+        command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", os.fsdecode(request)]
         try:
             result = run([*command, reply.name], timeout=_IMPORT_TIMEOUT)
         except subprocess.TimeoutExpired:

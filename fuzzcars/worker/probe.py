@@ -69,5 +69,6 @@ def _probe(target: Target) -> Build | str:
 if __name__ == "__main__":
     request, reply = sys.argv[1:]
     del sys.argv[1:]
-    Path(reply).write_bytes(msgspec.json.encode(_probe(msgspec.json.decode(request, type=Target))))
+    target = msgspec.json.decode(os.fsencode(request), type=Target)
+    Path(reply).write_bytes(msgspec.json.encode(_probe(target)))
     os._exit(0)  # without waiting for threads that the target started

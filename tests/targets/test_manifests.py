@@ -50,6 +50,11 @@ def test_a_manifest_with_a_bom_and_crlf_is_the_same(project):
     assert (clean.name, clean.seeds, clean.grammar) == ("a-b", (f"{folder}/entrées",), f"{folder}/g.lark")
 
 
+def test_a_name_is_the_same_however_its_accents_are_stored(project):
+    project({"T.TOML": 'name = "e\N{COMBINING ACUTE ACCENT}"\nfunction = "tomllib:loads"'})
+    assert load_target("T.TOML").name == "é"
+
+
 @pytest.mark.parametrize(
     ("annotation", "given"),
     [("", bytes), (": bytes", bytes), (": str", str), (": 'str | None'", str), (": str | bytes", bytes)],
