@@ -81,13 +81,14 @@ class Trials:
         record, note = self._record, self._progress.note
         record.versions = installed_versions(self._build)
         done = f", after {len(record.trials)} that are finished" if record.trials else ""
-        note(f"{count(len(slots), 'trial')} to run{done}: roughly {duration(seconds_left(record, jobs))}.")
+        left = round(seconds_left(record, jobs))
+        note(f"{count(len(slots), 'trial')} to run{done}: roughly {duration(left)}.")
         with local_executor(jobs) as executor:
             for batch in batches(slots, jobs):
                 # Sampling takes every core, so all of it is over before any fuzzing starts.
                 for seeded, result in self._fuzz([self._seed(slot) for slot in batch], executor):
                     trial = self._save(seeded, result)
-                    left = seconds_left(record, jobs)
+                    left = round(seconds_left(record, jobs))
                     note(
                         f"{trial.arm}, trial {trial.number}: {count(trial.outcome.seeds, 'seed')},"
                         f" {count(trial.outcome.after_fuzzing.lines_covered, 'line')} after fuzzing."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fuzzcars.core.records.comparison import CONTROLS, Arm, Comparison
 
 # Rough figures for the default model on two cores. They serve until an arm has timed its own seeding.
-_SECONDS_A_SEED = 0.5
+_SECONDS_A_SEED = 1.5
 _SLOWER = {"rs": 2, "rsft": 2, "ars": 2}
 _SECONDS_TO_START_AND_MEASURE = 3
 

@@ -34,7 +34,7 @@ _DEFAULT_ARMS: tuple[Arm, ...] = ("cars", "gcd", "rs", "mcmc", *CONTROLS)
 @click.option(
     "--charge-seeding", is_flag=True, help="Make --time a trial's whole budget. Seeding may take half of it."
 )
-@seeding_options(choose_method=False)
+@seeding_options(count=20, choose_method=False)
 @fuzzing_options()
 @click.option(
     "--baseline",

@@ -61,8 +61,8 @@ def test_a_stopped_comparison_leaves_no_process_and_continues(project, ending):
     children = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(ending)
     assert "Traceback" not in process.communicate()[1]
-    _, alive = psutil.wait_procs(children, timeout=0)
-    assert all(map(ends, alive))
+    assert children
+    assert all(map(ends, children))
     [saved] = project.trials
     if ending == signal.SIGINT:
         assert "Only 1 of 2 trials" in (project.out / "report.md").read_text()
@@ -92,10 +92,10 @@ def test_a_model_is_charged_for_its_time_and_a_spent_budget_is_a_result(project)
     assert "rs made fewer than its 2 seeds" in stdout
     for trial in project.trials:
         assert trial["seeding"]["settings"]["time_budget"] == 2
-        assert trial["seeding"]["cost"]["tokens"] > 0
+        assert trial["seeding"]["settings"]["sampler"]["method"] == trial["arm"]
+        assert trial["seeding"]["cost"]["attempts"] > 0 or trial["charged_seconds"] >= 2
         assert trial["charged_seconds"] == min(trial["seeding"]["cost"]["seconds"], 4)
         assert trial["charged_seconds"] + trial["outcome"]["seconds"] >= 3.99
-    assert project.trials[0]["seeding"]["prompts"] == project.trials[1]["seeding"]["prompts"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def render_comparison(record: Comparison) -> str:
         controls=CONTROLS,
         design=tables.design(record),
         verdict=verdict(record, rows),
-        confidence=tables.confidence(rows, arms),
+        band_note=tables.interval_note(rows, arms, "At each moment, its band"),
         coverage=tables.coverage_table(rows, arms),
         tests=[table for measure in tables.MEASURES if (table := tables.contrast_table(rows, arms, measure))],
         seeding=tables.seeding_table(rows, arms),

@@ -33,10 +33,12 @@ def design(record: Comparison) -> str:
     )
 
 
-def confidence(rows: Sequence[Row], arms: Sequence[Arm]) -> str:
-    """The level that every arm's interval has at least."""
-    sizes = [len(values) for arm in arms if (values := column(rows, arm, "trial"))]
-    return f"{min(map(statistics.median_confidence, sizes), default=0):.1%}"
+def interval_note(rows: Sequence[Row], arms: Sequence[Arm], subject: str) -> str:
+    """States the level that every arm's interval has at least."""
+    fewest = min((len(trials) for arm in arms if (trials := column(rows, arm, "trial"))), default=1)
+    if fewest == 1:
+        return "One trial is too few for a confidence interval."
+    return f"{subject} holds the true median with {statistics.median_confidence(fewest):.1%} confidence."
 
 
 def coverage_table(rows: Sequence[Row], arms: Sequence[Arm]) -> Table:
@@ -50,15 +52,15 @@ def coverage_table(rows: Sequence[Row], arms: Sequence[Arm]) -> Table:
             str(len(lines)),
             number(typical(rows, arm, "lines_from_seeds")),
             number(middle),
-            f"{number(low)}\N{EN DASH}{number(high)}",
+            f"{number(low)}\N{EN DASH}{number(high)}" if lines[1:] else MISSING,
             percent(ratio(middle, rows[0].lines_total)),
             number(typical(rows, arm, "branches_from_seeds")),
             number(typical(rows, arm, "branches_covered")),
         ]
 
-    header = ("Arm", "Trials", "Lines, seeds", "Lines, fuzzed", "Interval", "Share")
-    header += ("Branches, seeds", "Branches, fuzzed")
-    note = f"Medians. The interval holds the true median with {confidence(rows, arms)} confidence."
+    header = ["Arm", "Trials", "Lines, seeds", "Lines, fuzzed", "Interval", "Share"]
+    header += ["Branches, seeds", "Branches, fuzzed"]
+    note = f"Medians. {interval_note(rows, arms, 'The interval')}"
     return Table("Coverage", header, [cells(arm) for arm in arms], note)
 
 
