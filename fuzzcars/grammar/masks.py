@@ -63,8 +63,8 @@ class _Root:
     """The start of a language. All matchers copied from it share its lexer, whose states pile up."""
 
     def __init__(self, grammar: str, vocabulary: Vocabulary) -> None:
-        self._compile = lambda: llguidance.LLMatcher(
-            vocabulary.tokenizer, grammar, log_level=0, limits=_LIMITS
+        self._compile = functools.partial(
+            llguidance.LLMatcher, vocabulary.tokenizer, grammar, log_level=0, limits=_LIMITS
         )
         self.matcher = self._compile()
         if self.matcher.is_error():
@@ -81,6 +81,7 @@ class Matcher:
     def __init__(self, grammar: str, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._root = _Root(grammar, vocabulary)
+        self._mask: Mask | None = None
         self._start_from_root([])
 
     def copy(self) -> "Matcher":
@@ -93,6 +94,7 @@ class Matcher:
         tokens = list(tokens)
         taken = self._ask(lambda matcher: matcher.try_consume_tokens(tokens))
         self._tokens += tokens[:taken]
+        self._mask = None
         return taken == len(tokens)
 
     def allows(self, token: int) -> bool:
@@ -107,10 +109,12 @@ class Matcher:
 
     def mask(self) -> Mask:
         """The tokens that may come next. End tokens are among them if the text is complete."""
-        bits = np.frombuffer(self._ask(lambda matcher: matcher.compute_bitmask()), dtype=np.uint8)
-        allowed = np.unpackbits(bits, count=len(self.vocabulary), bitorder="little").view(np.bool_)
-        allowed[list(self.vocabulary.end_tokens)] = self.is_complete
-        return allowed
+        if self._mask is None:
+            bits = np.frombuffer(self._ask(lambda matcher: matcher.compute_bitmask()), dtype=np.uint8)
+            self._mask = np.unpackbits(bits, count=len(self.vocabulary), bitorder="little").view(np.bool_)
+            self._mask[list(self.vocabulary.end_tokens)] = self.is_complete
+            self._mask.flags.writeable = False  # copies share it
+        return self._mask
 
     def _start_from_root(self, tokens: list[int]) -> None:
         self._copied_from = self._root.matcher

@@ -49,13 +49,14 @@ def read_model(name: str, device: torch.device) -> tuple[PreTrainedModel, Any, s
 def _read(source: str, device: torch.device, **where: Any) -> tuple[PreTrainedModel, Any]:
     tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
     half = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    network, report = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         source,
         dtype=torch.bfloat16 if half else torch.float32,
         trust_remote_code=False,
         output_loading_info=True,
         **where,
     )
+    network, report = loaded
     if report["missing_keys"]:  # the library would fill them with random numbers
         raise ValueError(f"it has no weights for {min(report['missing_keys'])}.")
     return network.to(device).eval(), tokenizer

@@ -84,7 +84,8 @@ class SharedBatch:
         self._slots = [seated[index] for index in range(len(rows))]
 
     def _prompt(self, tokens: Tokens) -> _Prompt:
-        self._prompts[tokens] = self._prompts.pop(tokens, None) or self._read_prompt(tokens[:-1])
+        cached = self._prompts.pop(tokens, None)
+        self._prompts[tokens] = cached or self._read_prompt(tokens[:-1])
         if len(self._prompts) > _SPARE_PROMPTS:
             del self._prompts[next(iter(self._prompts))]  # slots that use it keep it alive
         return self._prompts[tokens]
@@ -101,7 +102,7 @@ class SharedBatch:
             output = scaled_dot_product_attention(
                 heads, keys[None], values[None], is_causal=True, scale=scale, enable_gqa=True
             )
-            return output[0].transpose(0, 1).unflatten(1, queries.shape[1:3])
+            return output[0].transpose(0, 1).reshape(queries.shape)
 
         if tokens:
             self._forward(tokens, range(len(tokens)), attend, logits=1)

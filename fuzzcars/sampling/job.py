@@ -90,7 +90,7 @@ class Job:
         self.running = [draw for draw in self.running if not draw.outcome]
 
     def take_samples(self, cost: Cost) -> Iterator[Sample]:
-        """Results count in the order in which their draws started. The first to finish would favour short texts."""
+        """In the order in which their draws started: taking the first to finish would favour short texts."""
         while self._uncounted and (outcome := self._uncounted[0].outcome) and not self.fulfilled:
             self._uncounted.popleft()
             cost.attempts += outcome.attempts

@@ -46,7 +46,7 @@ class Mcmc(Policy):
         return Outcome(current, attempts)
 
     def _complete(self, positions: list[_Position], floor: float) -> Steps[tuple[Attempt, list[_Position]]]:
-        """Go on by GCD. A text's score only falls as it grows, so it is given up once it is below the floor."""
+        """Go on by GCD. A score only falls as its text grows, so give up once it is below the floor."""
         attempt = self.start.copy()
         for position in positions:
             attempt.push(position.token, position.logprob)

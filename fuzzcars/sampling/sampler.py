@@ -97,7 +97,7 @@ class Sampler:
                 busy += 1
             if busy >= self._draws:
                 return
-        # A step for a few rows takes as long as one for a single row, so spare draws shorten the tail for free.
+        # A few rows take as long as one, so spare draws shorten the tail for free.
         while busy < self._draws * _FREE_SHARE and (hopeful := [job for job in jobs if job.could_use_draw]):
             min(hopeful, key=lambda job: len(job.running)).start_draw()
             busy += 1

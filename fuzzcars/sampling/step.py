@@ -27,8 +27,8 @@ class Step:
     """Divided by the temperature."""
     rng: np.random.Generator
     token: int
-    """A draw from the whole distribution, made for all rows at once. A sampler that wants one of some tokens
-    may keep this one if it is among them and draw again if not: together, that is exactly one restricted draw."""
+    """A draw from the whole distribution, made for all rows at once. Keeping it if it is among some tokens,
+    and else drawing from those, is exactly one draw restricted to them."""
     logprob: float
     log_normaliser: float
     """A logit less this is a log probability."""
@@ -52,7 +52,7 @@ class Restricted:
         # Summed directly and in logs: one minus the rest would lose an unlikely constraint.
         top, top_share = torch.stack([logprobs.amax(), self._shares.amax()]).tolist()
         self.log_mass: float = top - math.log(top_share) if top > -math.inf else top
-        """The probability of all these tokens. Minus infinity if there are none: then nothing can be drawn."""
+        """The probability of all these tokens. Minus infinity if there are none to draw."""
 
     def draw(self) -> tuple[int, float]:
         token = int(_pick(self._shares[None], self._rng))
@@ -80,7 +80,7 @@ def make_steps(logits: Tensor, temperature: float, rng: np.random.Generator) -> 
 
 
 def _pick(weights: Tensor, rng: np.random.Generator) -> Tensor:
-    """One index for each row of weights: first a block, then a place in it. torch.multinomial is far slower."""
+    """One index for each row of weights: a block, then a place in it. torch.multinomial is far slower."""
     if overhang := weights.shape[1] % _BLOCK:
         weights = pad(weights, (0, _BLOCK - overhang))
     blocks = weights.unflatten(1, (-1, _BLOCK))

@@ -45,7 +45,7 @@ class Assembler:
             self._covered_by_examples |= self._features(example)
 
     def assemble(self, setup: str, parts: Sequence[Part], closing: Sequence[Part], count: int) -> list[Draft]:
-        """Up to `count` seeds. A part that adds nothing is used only to close a seed or to keep it from being empty."""
+        """Up to `count` seeds. A part that adds nothing is used only to close a seed or to start one."""
         drafts = [Draft(setup) for _ in range(count)]
         if self._parts_per_seed == 1:
             parts = sorted(parts, key=self._worth, reverse=True)

@@ -52,7 +52,7 @@ class ScenePlanner:
         return scenes
 
     def _prompt(self, setup: str, openers: Sequence[Opener]) -> Prompt:
-        """A small model writes well only what it has just seen, so show examples that are like the openers."""
+        """A small model writes well only what it has just seen, so show examples like the openers."""
         recipe, check = self._catalogue.recipe, self._catalogue.check_after(setup)
         shown: list[str] = []
         for opener in self._rng.choices(openers, k=recipe.shown_examples):

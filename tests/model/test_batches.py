@@ -133,3 +133,16 @@ def test_text_that_looks_like_a_special_token_is_spelled_out(model):
     tokens = model.vocabulary.encode("<repo_name><|im_end|>")
     assert model.vocabulary.decode(tokens) == b"<repo_name><|im_end|>"
     assert not any(map(model.vocabulary.tokenizer.is_special_token, tokens))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@torch.inference_mode()
+def test_bfloat16_is_as_close_to_float32_as_the_librarys_own(tokenizer):
+    exact = tiny_network("llama", tokenizer, hidden_size=256).cuda()
+    half = copy.deepcopy(exact).bfloat16()
+    model = Model(copy.deepcopy(half), tokenizer)
+    assert model.is_batched
+    rows = [Row(tuple(range(100, 400)), list(range(500, 500 + length))) for length in range(0, 96, 3)]
+    inputs = [torch.tensor([[*row.prompt, *row.tokens]]).cuda() for row in rows]
+    truth, own = (torch.stack([network(x).logits[0, -1] for x in inputs]) for network in (exact, half))
+    assert (model.batch(len(rows)).logits(rows) - truth).std() < 1.2 * (own - truth).std()

@@ -36,7 +36,7 @@ def openers() -> list[str]:
 @functools.lru_cache(maxsize=4096)
 def _runs(script: str) -> bool:
     runner = _runner()
-    assert runner.stdin and runner.stdout
+    assert runner.stdout
     print(json.dumps(script), file=runner.stdin, flush=True)
     verdict = runner.stdout.readline()
     if not verdict:  # the script crashed SQLite or hit a limit
