@@ -72,8 +72,8 @@ class FaultReader:
         else:
             kind, message = OUT_OF_MEMORY, f"An input used more than {self._settings.memory} MiB."
         samples = list(filter(None, self._stacks(death.output)))
-        # What all samples share ends at the function that holds the loop. The last may have been cut off.
-        paths = [[frame.function for frame in reversed(stack)] for stack in samples[:-1] or samples]
+        # What all samples share ends at the function that holds the loop.
+        paths = [[frame.function for frame in reversed(stack)] for stack in samples]
         shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
         stack = samples[0][-shared:] if samples else []
         return _fault(kind, message, stack, _listing(message, samples[0] if samples else []))

@@ -63,6 +63,7 @@ class Supervisor:
         self._queue = queue = Queue(folder)
         self.store = FindingStore(folder, build.target, settings)
         self._faults = FaultReader(build.library, settings)
+        self._process_died = False
         queue.collect()
         queue.forget_found()
         self._file_deaths()
@@ -111,6 +112,8 @@ class Supervisor:
             on_record()
         self._queue.forget_found()
         self._prove(last_chance=True)
+        if self._settings.time and not self._corpus_run:
+            self._progress.note("--time ran out before all starting inputs had run, so nothing was mutated.")
         return self.sitting
 
     def _start(self) -> None:
@@ -197,6 +200,7 @@ class Supervisor:
     def _file_deaths(self) -> None:
         for death in self._queue.deaths():
             fault, name = self._faults.read(death), input_name(death.data)
+            self._process_died |= not death.raised
             origin = str(self._queue.origins.get(name, "fuzzing"))
             finding = self.store.add(fault, death.data, origin, keep=name in self._queue.names)
             finding.hits += death.hits - 1
@@ -214,10 +218,13 @@ class Supervisor:
         mutants_ran = any(status.executions > 2 * corpus_executions + 100 for status in statuses)
         if self._plan.grammar and mutants_ran and not any(status.mutations for status in statuses):
             raise BrokenRunError("Atheris never calls the grammar mutator.", "Use --mutator bytes.")
-        # An entry and the two ways out of one condition make three edges. A way that ends in a fault is not
-        # counted, and clang leaves out the entry's edge where it follows from another.
-        needed = 3 if not self.sitting.findings else 1 if self._build.library else 2
-        if self.sitting.edges < needed:
+        # An entry and the two ways out of one condition make three edges. But libFuzzer does not see a way
+        # that ends the process, nor one whose inputs have left the queue, and hangs leave few executions.
+        if self._process_died or any(finding.reproduced for finding in self.store.findings):
+            blind = mutants_ran and not self.sitting.edges
+        else:
+            blind = self.sitting.edges < 3
+        if blind:
             raise self._no_feedback()
 
     def _no_feedback(self) -> BrokenRunError:
@@ -229,7 +236,7 @@ class Supervisor:
                 "Only Python code in the modules of --measure gives feedback. "
                 "For a C extension, fuzz its C source through a harness.c."
             )
-        if findings and not self.sitting.edges:
+        if findings:
             cause += f" Inputs fail with {findings[0].fault.title}: {findings[0].fault.message}"
             fix += "" if self._build.library else " If that is how it refuses bad input, add --expect."
         for finding in findings:  # they describe the broken set-up, not the target

@@ -26,10 +26,6 @@ from fuzzcars.worker.guard import Guard
 from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
 from fuzzcars.worker.startup import Harness, point, serve
 
-# Once waiting for hangs has taken more than this share of the time, slow inputs are cut short, unreported.
-_SHARE_FOR_WAITING = 0.2
-_SHORT_PATIENCE = 0.02  # of the timeout
-
 # The guard deals with limits, signals and failing inputs, so libFuzzer must not.
 _HANDS_OFF = (
     *("-timeout=100000000", "-rss_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1"),
@@ -54,8 +50,6 @@ class _Worker:
         self._listed: set[str] = set()
         self._unrun: set[int] = set()
         """Hashes of the corpus inputs that the spare has not run."""
-        self._started = time.monotonic()
-        self._waited = 0.0
         self._log = open(os.dup(2), "w", buffering=1)  # noqa: PTH123, SIM115
 
     def fuzz(self) -> None:
@@ -118,16 +112,13 @@ class _Worker:
 
     def _outlive_child(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        timeout, executions = self._job.settings.timeout, self._status.executions
-        patient = self._waited <= _SHARE_FOR_WAITING * (time.monotonic() - self._started)
-        patience = timeout if patient else timeout * _SHORT_PATIENCE
-        death = self._guard.watch(patience, self._job.settings.memory, sample_hangs=patient)
+        settings, executions = self._job.settings, self._status.executions
+        death = self._guard.watch(settings.timeout, settings.memory, cut_repeats=True)
         try:
             if self._status.size == IDLE and not death.limit and death.exit_code not in KILLED:
                 raise BrokenRunError(death.output)  # libFuzzer or the mutator gave up
-            if self._status.size != IDLE and (patient or death.limit != "time"):
+            if self._status.size != IDLE:
                 save_input(Path(self._plan.suspects), msgspec.msgpack.encode(death))
-                self._waited += timeout if death.limit else 0
         except (BrokenRunError, OSError) as error:
             print(error, file=self._log)
             os._exit(BrokenRunError.exit_code)
@@ -169,7 +160,9 @@ def _read(path: Path) -> bytes:
 def _instrument(modules: tuple[str, ...]) -> None:
     """Function by function: Atheris's import hook knows only whole top-level packages."""
     prefixes = tuple(f"{module}." for module in modules)
-    for function in gc.get_objects():
+    objects = gc.get_objects()
+    gc.freeze()  # instrumenting makes much garbage, and each collection would go through all of these
+    for function in objects:
         if type(function) is FunctionType and f"{function.__globals__.get('__name__')}.".startswith(prefixes):
             atheris.instrument_func(function)
     atheris.instrument_imports(include=modules).__enter__()  # for those that the target imports later

@@ -4,6 +4,7 @@ import ctypes
 import faulthandler
 import fcntl
 import os
+import re
 import resource
 import signal
 import time
@@ -11,12 +12,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-import msgspec
+from msgspec.structs import replace
 
 from fuzzcars.worker.protocol import IDLE, Death, Job, map_status
 
 _SECONDS_BETWEEN_LOOKS = 0.025
 _STACK_SAMPLES = 6
+_SECONDS_FOR_A_SAMPLE = 0.2
+_SLOW = 0.02
+"""The share of the timeout after which an input's stack is compared with those of earlier stalls."""
+_FRAME = re.compile(r"0x[0-9a-f]+ +\(.*|File \".*")
 _OUTPUT_KEPT = 1 << 17
 
 _process = ctypes.CDLL(None)
@@ -30,6 +35,8 @@ class Guard:
         self._output = os.memfd_create("fuzzcars")
         fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
         self._child = 0
+        self._stalls: dict[frozenset[str], Death] = {}
+        """Inputs that passed a limit, by the frames that all samples of their stack had."""
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
     def fork(self) -> bool:
@@ -61,44 +68,71 @@ class Guard:
         finally:
             status.size = IDLE
 
-    def watch(self, timeout: float, memory: int, sample_hangs: bool = True) -> Death:
+    def watch(self, timeout: float, memory: int, cut_repeats: bool = False) -> Death:
         """Wait for the child's end, or end it if an input takes more seconds or MiB than this.
 
-        `status.size` then tells whether an input was running.
+        `status.size` then tells whether an input was running. With `cut_repeats`, an input that is stuck
+        where an earlier one passed a limit is ended long before it does so too.
         """
         ceiling = _mebibytes(os.getpid()) + memory
-        executions, since = self.status.executions, time.monotonic()
+        executions, since, compared = self.status.executions, time.monotonic(), False
         while True:
             signal.sigtimedwait([signal.SIGCHLD], _SECONDS_BETWEEN_LOOKS)
             ended, wait_status = os.waitpid(self._child, os.WNOHANG)
             if ended:
                 return self._death(os.waitstatus_to_exitcode(wait_status))
             if executions != self.status.executions or self.status.size == IDLE:
-                executions, since = self.status.executions, time.monotonic()
+                executions, since, compared = self.status.executions, time.monotonic(), False
             self.status.mebibytes = _mebibytes(self._child)
             if self.status.mebibytes > ceiling:
                 return self._kill("memory")
             if time.monotonic() - since > timeout:
-                return self._kill("time", with_stacks=sample_hangs)
+                return self._kill("time")
+            if cut_repeats and self._stalls and not compared and time.monotonic() - since > timeout * _SLOW:
+                compared = True
+                if repeat := self._kill_if_repeat():
+                    return repeat
             if os.fstat(self._output).st_size > 16 * _OUTPUT_KEPT:  # a target that prints as it goes
                 last = _tail(self._output)
                 os.ftruncate(self._output, 0)
                 os.write(self._output, last)
 
-    def _kill(self, limit: Literal["time", "memory"], with_stacks: bool = True) -> Death:
+    def _kill(self, limit: Literal["time", "memory"]) -> Death:
         # Noted first, since a slow input may yet end and be replaced.
-        input_size, suspect = self.status.size, self._death(-signal.SIGKILL)
+        size, executions, suspect = self.status.size, self.status.executions, self._death(-signal.SIGKILL)
+        samples = [self._sample_stack() for _ in range(_STACK_SAMPLES)]
+        death = replace(suspect, limit=limit, output="".join(samples))
+        self._end_child()
+        if size != IDLE and (size, executions) == (self.status.size, self.status.executions):
+            self._stalls.setdefault(frozenset.intersection(*map(_frames, samples)), death)
+        self.status.size = size
+        return death
+
+    def _kill_if_repeat(self) -> Death | None:
+        size, suspect = self.status.size, self._death(-signal.SIGKILL)
+        frames = _frames(self._sample_stack())
+        for shared_frames, earlier in self._stalls.items():
+            if shared_frames <= frames:
+                self._end_child()
+                self.status.size = size
+                return replace(earlier, data=suspect.data)
+        return None
+
+    def _sample_stack(self) -> str:
+        """Printing has ended when the output has stopped growing."""
         os.ftruncate(self._output, 0)
-        for _ in range(_STACK_SAMPLES if with_stacks else 0):
-            size, deadline = os.fstat(self._output).st_size, time.monotonic() + 0.2
-            os.kill(self._child, signal.SIGUSR1)
-            while os.fstat(self._output).st_size == size and time.monotonic() < deadline:
-                time.sleep(0.002)
-            time.sleep(0.01)
+        os.kill(self._child, signal.SIGUSR1)
+        size, deadline = 0, time.monotonic() + _SECONDS_FOR_A_SAMPLE
+        while time.monotonic() < deadline:
+            time.sleep(0.005)
+            size, before = os.fstat(self._output).st_size, size
+            if size and size == before:
+                break
+        return self._text()
+
+    def _end_child(self) -> None:
         os.kill(self._child, signal.SIGKILL)
         os.waitpid(self._child, 0)
-        self.status.size = input_size
-        return msgspec.structs.replace(suspect, limit=limit, output=self._text())
 
     def _death(self, exit_code: int) -> Death:
         data = bytes(self._current[: max(self.status.size, 0)])
@@ -106,6 +140,10 @@ class Guard:
 
     def _text(self) -> str:
         return _tail(self._output).decode(errors="backslashreplace")
+
+
+def _frames(sample: str) -> frozenset[str]:
+    return frozenset(_FRAME.findall(sample))
 
 
 def _tail(fd: int) -> bytes:

@@ -131,7 +131,7 @@ def test_with_a_tool_missing_seeding_works_and_the_fix_is_printed(cli, fuzz, mon
     else:
         which = shutil.which
         monkeypatch.setattr(shutil, "which", lambda name: None if name.startswith("clang") else which(name))
-    seeding = cli("seed", "--target", "json-c", "--method", "random", "--count", 3, "--out", out.root)
+    seeding = cli("seed", "--grammar", "json", "--method", "random", "--count", 3, "--out", out.root)
     assert seeding.code == 0
     result = fuzz("json-c")
     assert result.code == 3

@@ -89,13 +89,16 @@ def test_a_fault_that_is_hit_again_and_again_does_not_hide_a_deeper_one(fuzz, pl
     assert max(finding.hits for finding in record().findings) > 20
 
 
-def test_a_hang_that_is_hit_again_and_again_is_cut_short(fuzz, record):
+def test_a_hang_that_is_hit_again_and_again_is_cut_short_and_hides_no_other(fuzz, inputs, record):
     Path("slow.py").write_text(
-        "def parse(data):\n    while len(data) > 1 and data[0] % 4 == 1:\n        pass\n"
+        "def spin():\n    while True:\n        pass\ndef wait():\n    while True:\n        pass\n"
+        "def parse(data):\n    if data[:1] == b's':\n        spin()\n"
+        "    if data[:1] == b'w':\n        wait()\n"
     )
-    assert fuzz("slow.py:parse", "--timeout", 1, time=4).kinds == ["timeout"]
-    # Waiting each one out would take the whole time in four hits.
-    assert record().findings[0].hits <= 2
+    folder = inputs(b"wait here", *(b"s%d" % number for number in range(12)))
+    assert fuzz("slow.py:parse", folder, "--timeout", 0.7, time=5).kinds == ["timeout", "timeout"]
+    # Waiting each one out would leave time for seven.
+    assert sum(finding.hits for finding in record().findings) >= 13
 
 
 def test_a_saved_finding_fails_every_run_until_it_is_accepted_or_fixed(fuzz, cli, inputs, out, record):
