@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from fuzzcars.core.feedback import Tracer
+from fuzzcars.core.feedback import Trace, Tracer
 from fuzzcars.core.records.seeding import SeedPart
 from fuzzcars.seeding.openers import Opener
 
@@ -42,7 +42,7 @@ class Assembler:
 
     def know_examples(self, examples: Sequence[str]) -> None:
         for example in examples:
-            self._covered_by_examples |= self._features(example)
+            self._covered_by_examples |= self._trace(example).features
 
     def assemble(self, setup: str, parts: Sequence[Part], closing: Sequence[Part], count: int) -> list[Draft]:
         """Up to `count` seeds. A part that adds nothing is used only to close a seed or to start one."""
@@ -63,7 +63,7 @@ class Assembler:
             full = len(draft.parts) >= self._parts_per_seed or len(text.encode()) > MAX_JOINED_BYTES
             if (draft.parts and full) or not self._is_valid(text):
                 continue
-            new = self._features(text) & ~self._covered
+            new = self._trace(text).features & ~self._covered
             if must_add and not new:
                 return False
             self._covered |= new
@@ -73,9 +73,11 @@ class Assembler:
             return True
         return False
 
-    def _worth(self, part: Part) -> tuple[int, int]:
-        new = self._features(part.text) & ~self._covered
-        return (new & ~self._covered_by_examples).bit_count(), new.bit_count()
+    def _worth(self, part: Part) -> tuple[bool, int, int]:
+        """An input that the target accepts comes first, since mutation starts deeper from there."""
+        features, accepted = self._trace(part.text)
+        new = features & ~self._covered
+        return accepted, (new & ~self._covered_by_examples).bit_count(), new.bit_count()
 
-    def _features(self, text: str) -> int:
-        return self._tracer.trace(text.encode()).features if self._tracer else 0
+    def _trace(self, text: str) -> Trace:
+        return self._tracer.trace(text.encode()) if self._tracer else Trace(features=0, accepted=True)

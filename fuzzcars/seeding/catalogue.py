@@ -32,7 +32,9 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     """A small model that has not ended a part by then is usually repeating itself."""
     unit: str | None = None
     """The rule of which a part is one, without its `stop_at`. By default a part is a whole text."""
-    openers_per_seed: int = 3
+    openers_per_seed: int = 2
+    openers_per_prompt: int = 8
+    """With fewer, the examples shown fit them better, but reading prompts takes more of the time."""
     attempts_per_opener: int = 5
     parts_per_seed: int = 1
     closing_openers: tuple[str, ...] = ()

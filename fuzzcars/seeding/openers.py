@@ -41,7 +41,9 @@ class Opener:
 
     @property
     def promise(self) -> float:
-        return (self.useful + 1 + self.need) / (self.chosen + 1) ** 2
+        # A derived opener is strange to a model, and is completed less often.
+        prior = 0.6 if self.source == "grammar" else 1.0
+        return prior * (self.useful + 1 + self.need) / (self.chosen + 1) ** 2
 
 
 class Openers:

@@ -142,7 +142,7 @@ class Rounds:
     def _is_usable(self, part: str, opener: Opener) -> bool:
         # The same closing part does something else after other parts.
         known = self._example_parts if opener in self._closing else self._known_parts
-        if part in known or not self._ledger.is_new(part):
+        if part in known or part == opener.text or not self._ledger.is_new(part):
             return False
         # What looked like its end may lie in a comment, and then no other part can follow it.
         return self._recipe.parts_per_seed == 1 or self._grammar.holds(f"{part}\n{part}".encode())

@@ -14,9 +14,7 @@ from fuzzcars.seeding.catalogue import Catalogue
 from fuzzcars.seeding.openers import Opener
 from fuzzcars.seeding.words import words
 
-# Reading a prompt costs as much as writing a dozen parts, so it has to serve several times as many.
-_OPENERS_IN_A_SCENE = 30
-_LONGEST_SHOWN_EXAMPLE = 400
+_LONGEST_SHOWN_EXAMPLE = 300
 _CANDIDATE_EXAMPLES = 6
 
 
@@ -42,7 +40,7 @@ class ScenePlanner:
 
     def plan(self, openers: Sequence[Opener], seeds: int) -> list[Scene]:
         """Share out the openers and the seeds. Neighbouring openers stay together."""
-        count = min(seeds, math.ceil(len(openers) / _OPENERS_IN_A_SCENE))
+        count = min(seeds, math.ceil(len(openers) / self._catalogue.recipe.openers_per_prompt))
         scenes = []
         for index in range(count):
             first, last = seeds * index // count, seeds * (index + 1) // count
@@ -55,7 +53,7 @@ class ScenePlanner:
         """A small model writes well only what it has just seen, so show examples like the openers."""
         recipe, check = self._catalogue.recipe, self._catalogue.check_after(setup)
         shown: list[str] = []
-        for opener in self._rng.choices(openers, k=recipe.shown_examples):
+        for opener in self._spread(openers, recipe.shown_examples):
             alike = self._most_like(opener.text)
             if setup:
                 alike = [self._names.rebind(example, setup, self._rng) for example in alike]
@@ -65,6 +63,10 @@ class ScenePlanner:
         if recipe.lead_in is None:
             return Prompt(recipe.message, examples=tuple(shown))
         return Prompt(recipe.message, lead_in=recipe.lead_in + setup + "".join(f"{part}\n" for part in shown))
+
+    def _spread(self, openers: Sequence[Opener], count: int) -> list[Opener]:
+        """One from each of `count` equal stretches."""
+        return [openers[int((index + self._rng.random()) * len(openers) / count)] for index in range(count)]
 
     def _most_like(self, opener: str) -> list[str]:
         wanted = sorted(words(opener))
