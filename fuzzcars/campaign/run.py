@@ -23,7 +23,7 @@ from fuzzcars.core.target import Build, Target
 from fuzzcars.fuzzing import toolchain
 from fuzzcars.fuzzing.builds import prepare
 from fuzzcars.fuzzing.coverage import Replayer
-from fuzzcars.fuzzing.findings import FindingStore
+from fuzzcars.fuzzing.findings import FindingStore, inputs_among
 from fuzzcars.fuzzing.rerunner import Rerunner
 from fuzzcars.fuzzing.supervisor import Supervisor
 from fuzzcars.fuzzing.triage import Triage
@@ -48,7 +48,7 @@ def run_campaign(campaign: Campaign, outcome: Outcome, progress: Progress = SILE
     toolchain.require("atheris")
     starting: dict[Origin, list[Path]] = {
         "examples": example_files(grammar.source) if grammar and campaign.use_examples else [],
-        "user": list_inputs([*map(Path, target.seeds), *campaign.user_inputs]),
+        "user": inputs_among([*map(Path, target.seeds), *campaign.user_inputs]),
     }
     with exclusive_use(folder.root):
         _read_record(folder, target)  # the wrong folder is refused before a long build

@@ -1,5 +1,6 @@
 """What `run` and `fuzz` share: all but the seeding."""
 
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ from fuzzcars.core.target import Target
 if TYPE_CHECKING:
     from fuzzcars.campaign.outcome import Outcome
 
+_FINDINGS_SHOWN = 10
+_PLACES_OF_A_REFUSAL = 3
 _ORIGIN_NAMES = {"examples": "examples", "user": "your inputs", "seeds": "seeds", "fuzzing": "fuzzing"}
 
 
@@ -127,6 +130,15 @@ def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
     tally = ", ".join(f"{statuses.count(s)} {name}" for s, name in names.items() if s in statuses)
     say(f"Findings  {tally} ({folder.findings})" if tally else "Findings  none")
     say(f"Report    {folder.report}")
-    for finding in record.findings:
-        if finding.status == "new":
-            print_finding(finding)
+    _print_new([finding for finding in record.findings if finding.status == "new"])
+
+
+def _print_new(findings: list[Finding]) -> None:
+    for finding in findings[:_FINDINGS_SHOWN]:
+        print_finding(finding)
+    if len(findings) > _FINDINGS_SHOWN:
+        say(f"\nThe report has {len(findings) - _FINDINGS_SHOWN} more.")
+    # Only exceptions have names in this shape. One that is raised in many places is often meant.
+    for kind, places in Counter(finding.fault.signature.kind for finding in findings).items():
+        if places >= _PLACES_OF_A_REFUSAL and kind.endswith(("Error", "Exception")):
+            say(f"\nIf {kind} is how the target refuses bad input, add: --expect {kind}")

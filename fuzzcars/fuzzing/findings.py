@@ -64,6 +64,7 @@ class FindingStore:
 
     def __init__(self, campaign: CampaignFolder, target: Target, settings: FuzzSettings) -> None:
         self._campaign, self._target, self._settings = campaign, target, settings
+        campaign.findings.mkdir(parents=True, exist_ok=True)
         records = sorted(campaign.findings.glob(f"*/{RECORD}"))
         self._folders: dict[str, Path] = {}
         self.findings: list[Finding] = []
@@ -130,7 +131,6 @@ class FindingStore:
         draft = self._draft()
         write_atomically(draft / INPUT, data)
         self.save(finding, draft)
-        self._campaign.findings.mkdir(exist_ok=True)
         draft.replace(self.folder(finding))
         self.findings.append(finding)
 

@@ -52,8 +52,9 @@ class WorkerProcess:
         )
         module = f"{worker.__name__}.{'fuzz' if fuzzing else 'rerun'}"
         self._log_fd, log = os.pipe()
-        self._group = ProcessGroup()
-        self._process = self._group.start(
+        self._cleanup = contextlib.ExitStack()
+        self._cleanup.callback(os.close, self._log_fd)
+        self._process = self._cleanup.enter_context(ProcessGroup()).start(
             [sys.executable, "-P", "-m", module, msgspec.json.encode(job).decode()],
             stdout=log,
             stderr=log,
@@ -95,9 +96,7 @@ class WorkerProcess:
 
     def end(self) -> None:
         """All of a worker's results are on disk or in shared memory, so it has nothing to wind up."""
-        self._group.__exit__()
-        self._process.wait()
-        os.close(self._log_fd)
+        self._cleanup.close()
 
 
 def _native_environment(glue: Path, settings: FuzzSettings, plan: FuzzPlan | None) -> dict[str, str]:

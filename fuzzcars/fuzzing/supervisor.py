@@ -128,6 +128,7 @@ class Supervisor:
 
     def _fuzz(self, on_record: Callable[[], None]) -> None:
         sitting, collected, recorded = self.sitting, 0.0, 0.0
+        self._show()
         while sitting.seconds < self._settings.time:
             if sitting.seconds - collected >= _SECONDS_BETWEEN_COLLECTIONS:
                 collected = sitting.seconds
@@ -229,7 +230,7 @@ class Supervisor:
 
     def _no_feedback(self) -> BrokenRunError:
         name, findings = self._build.target.name, self.sitting.findings
-        cause = f"{name} gives no coverage feedback: its inputs reached {self.sitting.edges} edges."
+        cause = f"{name} gives no coverage feedback: its inputs reached {self.sitting.edges} of its edges."
         fix = "Check that the harness passes its input to code that is compiled with it."
         if not self._build.library:
             fix = (

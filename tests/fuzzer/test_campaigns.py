@@ -139,7 +139,7 @@ def test_a_target_that_cannot_be_imported_is_bad_input(fuzz, out):
     result = fuzz("broken.py:parse")
     assert result.code == 2
     assert "no_such_module" in result.stderr
-    assert not out.findings.exists()
+    assert not list(out.findings.glob("*"))
 
 
 def test_a_worker_that_never_starts_is_no_finding(fuzz, out):
@@ -151,7 +151,7 @@ def test_a_worker_that_never_starts_is_no_finding(fuzz, out):
     result = fuzz("early.c")
     assert result.code == 3
     assert "did not start" in result.stderr
-    assert not out.findings.exists()
+    assert not list(out.findings.glob("*"))
 
 
 def test_without_the_glue_atheris_skips_the_mutator_and_the_run_says_so(fuzz, planted, monkeypatch):

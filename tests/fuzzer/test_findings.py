@@ -142,6 +142,14 @@ def test_memory_that_no_single_input_takes_is_no_finding(fuzz):
     assert "Dropped: out-of-memory" in result.stderr
 
 
+def test_a_refusal_is_a_finding_until_it_is_expected(cli, inputs, out):
+    words = ("fuzz", "--target", "tomllib:loads", "--out", out.root, inputs(b"a", b"[", b"a=", b'a="'))
+    result = cli(*words, "--time", 0.3)
+    assert result.code == 1
+    assert "add: --expect TOMLDecodeError" in result.stdout
+    assert cli(*words, "--time", 0, "--expect", "TOMLDecodeError").code == 0
+
+
 def test_hostile_text_stays_text(cli, inputs, out, record, tmp_path):
     hostile = "=<script>alert(1)</script>\x1b[2J[bold red]'$(touch owned)`touch owned`"
     home = tmp_path / "it's $(touch owned) [red]"
