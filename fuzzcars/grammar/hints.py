@@ -14,7 +14,7 @@ from fuzzcars.grammar.grammar import Grammar
 VALUE_HOLE = re.compile(r"\{([A-Za-z_]\w*)\}")
 PLACE_HOLE = re.compile(r"(?<!\\[pPN])\{(?:([a-z]+) )?([a-z_]+)\}")
 # What a space in a place stands for: any white space, or none except in the middle of a word.
-_SPACE = r"\s*+(?!\B(?<=\w))"
+_SPACE = r"(?:\s++|\b|(?<!\w))"
 VERBS = ("new", "local", "alias", "same", "unique", "open", "close")
 
 

@@ -45,16 +45,13 @@ class Names:
         self._groups = sorted(
             ((*self._role(group), number) for group, number in self._scanner.groupindex.items()), reverse=True
         )
+        self._units = _remembering(self._split)
         self._mentions = _remembering(self._scan)
         self.definitions = _remembering(self._definitions)
 
     def units(self, text: str) -> list[str]:
         """The text's independent parts, such as statements. Joined, they are the text again."""
-        try:
-            units: list[str] = self._splitter.findall(text, timeout=_SCAN_SECONDS)
-        except TimeoutError:
-            return [text]
-        return units
+        return list(self._units(text))
 
     def words(self, text: str) -> list[str]:
         """All that looks like a name, wherever it stands."""
@@ -88,6 +85,12 @@ class Names:
         for start, end, bound in sorted(edits, reverse=True):
             unit = unit[:start] + bound + unit[end:]
         return unit
+
+    def _split(self, text: str) -> tuple[str, ...]:
+        try:
+            return tuple(self._splitter.findall(text, timeout=_SCAN_SECONDS))
+        except TimeoutError:
+            return (text,)
 
     def _role(self, group: str) -> tuple[int, str, str]:
         """Owners are bound before what they own, and definitions before uses."""
