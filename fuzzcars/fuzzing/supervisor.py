@@ -249,8 +249,5 @@ class Supervisor:
     def _show(self) -> None:
         sitting = self.sitting
         rate = sitting.executions / max(sitting.seconds, 1)
-        detail = (
-            f"{sitting.executions:,} executions ({rate:,.0f}/s), {sitting.edges:,} edges, "
-            f"{len(self._queue.names):,} inputs, {len(sitting.findings)} findings"
-        )
+        detail = f"{rate:,.0f} runs/s, {sitting.edges:,} edges, {len(sitting.findings)} findings"
         self._progress.update("Fuzzing", sitting.seconds, self._settings.time, detail)
