@@ -12,7 +12,7 @@ from fuzzcars.grammar.tree import Tree
 _SIZE = 12
 _REMEMBERED_SHAPES = 4096
 _REPEATS = (2, 2, 2, 2, 3, 3, 4, 8, 20, 70, 300)
-_MAX_REPEATED_LENGTH = 2000
+_MAX_REPEATED_LENGTH = 700
 
 
 class Editor:

@@ -36,6 +36,11 @@ class Piece:
     """For each symbol that may be edited, the numbers of its nodes."""
 
     @property
+    def wear(self) -> float:
+        """About how much work it will have taken after one more mutation. Long pieces take more."""
+        return (self.mutations + 1) * (1 + len(self.text) / 100)
+
+    @property
     def weight(self) -> int:
         return _PIECE_WEIGHT + len(self.text) // 50 + (len(self.tree.nodes) if self.tree else 0)
 

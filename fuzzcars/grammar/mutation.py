@@ -172,7 +172,7 @@ class Mutator:
         """The least worn of a few units. What sets an input apart is new, and its set-up is shared."""
         random, piece = self._rng.random, self._memory.piece
         candidates = (int(random() * len(units)), int(random() * len(units)), len(units) - 1)
-        return min(candidates, key=lambda index: piece(units[index]).mutations)
+        return min(candidates, key=lambda index: piece(units[index]).wear)
 
     def _misfit(self, units: Units) -> Units | None:
         """Break the grammar at the edge of a node, where a parser has a message for each thing it misses."""

@@ -47,7 +47,7 @@ class Names:
         )
         self._units = _remembering(self._split)
         self._mentions = _remembering(self._scan)
-        self.definitions = _remembering(self._definitions)
+        self.definitions = _remembering(self._definitions, _MAX_UNIT_LENGTH)
 
     def units(self, text: str) -> list[str]:
         """The text's independent parts, such as statements. Joined, they are the text again."""
@@ -126,10 +126,10 @@ class Names:
         return tuple(found)
 
 
-def _remembering(compute: Callable[[str], T]) -> Callable[[str], T]:
-    """Only results for short units are kept, so the cache is bounded in bytes as well."""
+def _remembering(compute: Callable[[str], T], max_length: int = _REMEMBERED_LENGTH) -> Callable[[str], T]:
+    """Only results for short texts are kept, so the cache is bounded in bytes as well."""
     remembered = functools.lru_cache(_REMEMBERED_UNITS)(compute)
-    return lambda unit: remembered(unit) if len(unit) <= _REMEMBERED_LENGTH else compute(unit)
+    return lambda unit: remembered(unit) if len(unit) <= max_length else compute(unit)
 
 
 class _Binder:
