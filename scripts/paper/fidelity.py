@@ -83,7 +83,7 @@ def table(title: str, results: Results) -> Table:
             span(result["kl_interval"], nats),
             nats(result["floor"]),
             span(result["floor_interval"], nats),
-            f"{result['holm_p']:.3f}",
+            f"{result['holm_p']:.4f}",
         ]
 
     header = ["Method", "Samples", "Attempts a sample", "Tokens a sample", "KL", "95% interval"]

@@ -57,7 +57,7 @@ CLASSES = {
     ),
     "extenders": MoleculeClass(
         "a diol or a diamine",
-        ("OCCCCO", "NCCCCCCN", "OCC(C)(C)CO", "NCCOCCN", "OCC1CCC(CO)CC1"),
+        ("OCCCCO", "NCCCCCCN", "OCC(C)(C)CO", "NCCOCCN", "OCC1CCC(CC1)CO"),
         "[OX2H,NX3H2;$(*[#6]);!$(*C=O)]",
         2,
         ("O*O", "N*N"),

@@ -76,8 +76,15 @@ class Database:
 
     def prompt(self, question: str) -> Prompt:
         schema = "\n".join(f"{table}({', '.join(columns)})" for table, columns in self.columns.items())
-        message = f"Tables:\n{schema}\n\nWrite a short SQL query for this question: {question}"
-        return Prompt(message, lead_in="```sql\n")
+        # A small model needs worked examples. These are made from the schema, and from no question.
+        table, columns = next(iter(self.columns.items()))
+        shown, ranked = columns[len(columns) // 2], columns[-1]
+        return Prompt(
+            f"Tables:\n{schema}\n\nAnswer each question with one line of SQL.",
+            lead_in=f"```sql\n-- Which {shown} has the highest {ranked}?\n"
+            f"SELECT {shown} FROM {table} ORDER BY {ranked} DESC LIMIT 1;\n"
+            f"-- How many {table} are there?\nSELECT count(*) FROM {table};\n-- {question}\n",
+        )
 
 
 def _quoted(name: str) -> str:
