@@ -9,8 +9,9 @@ from fuzzcars.cli.options import grammar_option, json_option, out_option, random
 from fuzzcars.cli.options.seeding import SHORTFALL_ADVICE, seeding_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import SeedingSettings
-from fuzzcars.core.target import Target
+from fuzzcars.core.target import Build, Target
 
 
 @click.command("seed")
@@ -38,7 +39,6 @@ def command(
     from fuzzcars.campaign.run import seed_campaign
     from fuzzcars.cli.output import print_json, say, show_progress
     from fuzzcars.core.corpus import CampaignFolder, exclusive_use
-    from fuzzcars.fuzzing.builds import prepare
     from fuzzcars.grammar import Grammar
 
     grammar = grammar or (target.grammar if target else None)
@@ -47,9 +47,11 @@ def command(
     language = Grammar.load(grammar)
     folder = CampaignFolder(out or Path("corpus", target.name if target else language.name))
     with show_progress() as progress, exclusive_use(folder.root):
-        build = prepare(target, progress) if target else None
+        build = _build_if_possible(target, progress) if target else None
         settings = replace(seeding, use_examples=not no_examples)
-        result = seed_campaign(build, language, folder, settings, random_seed, progress)
+        result = seed_campaign(
+            build, language, folder, settings, random_seed, progress, for_target=bool(target)
+        )
 
     if as_json:
         made = {"seeds": len(result.seeds), "folder": folder.seeds, "shortfall": result.shortfall}
@@ -63,3 +65,14 @@ def command(
         raise BrokenRunError(
             f"{missing} of {seeding.count} seeds are missing: {result.shortfall}.", SHORTFALL_ADVICE
         )
+
+
+def _build_if_possible(target: Target, progress: Progress) -> Build | None:
+    """Seeds can be made on a machine that cannot build the target, only with no coverage to steer them."""
+    from fuzzcars.fuzzing.builds import prepare
+
+    try:
+        return prepare(target, progress)
+    except BrokenRunError as error:
+        progress.note(f"Seeding without coverage, as {target.name} cannot be built. {error}")
+        return None

@@ -1,7 +1,16 @@
 """What seeding may ask of a target, without knowing how targets are built or run."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple, Protocol
+
+
+class Verdict(IntEnum):
+    """How an input's run ended, numbered as replay processes report it."""
+
+    DIED = 0
+    ACCEPTED = 1
+    REFUSED = 2
 
 
 class Trace(NamedTuple):
@@ -9,8 +18,11 @@ class Trace(NamedTuple):
 
     features: int
     """A bit set of the branches taken. Bits mean the same for as long as the tracer lives."""
-    accepted: bool
-    """The target took the input as valid: it neither refused it nor died."""
+    verdict: Verdict
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict is Verdict.ACCEPTED
 
 
 class SourceLine(NamedTuple):

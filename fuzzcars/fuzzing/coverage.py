@@ -13,7 +13,7 @@ from typing import Self
 from msgspec.structs import astuple
 
 from fuzzcars.core.errors import BrokenRunError, InputError
-from fuzzcars.core.feedback import SourceLine, Trace
+from fuzzcars.core.feedback import SourceLine, Trace, Verdict
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.coverage import Coverage, FileCoverage, Totals
 from fuzzcars.core.records.fuzzing import FuzzSettings
@@ -62,12 +62,12 @@ class Replayer:
         if not answer:
             self._stop()
             self._totals = None
-            return Trace(features=0, accepted=False)
+            return Trace(0, Verdict.DIED)
         features = self._meter.features(answer[1:])
         if features | self._seen != self._seen:
             self._seen |= features
             self._totals = None
-        return Trace(features, accepted=bool(answer[0]))
+        return Trace(features, Verdict(answer[0]))
 
     def totals(self) -> Totals:
         self._totals = self._totals or _sum(self._files(with_lines=False))

@@ -28,6 +28,8 @@ class Attempt(Row):
         super().__init__(prompt, matcher.vocabulary.encode(opener))
         self.matcher = matcher
         self.logprob = 0.0
+        self.needs_mask = False
+        """Set where the next step is sure to ask for the mask, so that it can be built while a GPU works."""
         self.state = (
             State.RUNNING if matcher.advance(self.tokens) and check.prefix(opener) else State.REJECTED
         )

@@ -65,13 +65,17 @@ class Job:
 
     @property
     def could_use_draw(self) -> bool:
-        return self._succeeded < self.request.count and self.obstacle is None
+        """True if the draws under way may not be enough, since some have failed before."""
+        return self._failed > 0 and self._succeeded < self.request.count and self.obstacle is None
 
     @property
     def wants_draw(self) -> bool:
         """True while the draws under way are not expected to bring all that is missing."""
-        success_rate = (self._succeeded + 1) / (self._succeeded + self._failed + 1)
-        return self.could_use_draw and self._succeeded + success_rate * len(self.running) < self.request.count
+        # Failures end sooner than successes, so judging by ended draws alone would start too many.
+        success_rate = 1 - self._failed / (self._started + 1)
+        return (
+            self.obstacle is None and self._succeeded + success_rate * len(self.running) < self.request.count
+        )
 
     @property
     def _succeeded(self) -> int:

@@ -48,6 +48,7 @@ class Mcmc(Policy):
     def _complete(self, positions: list[_Position], floor: float) -> Steps[tuple[Attempt, list[_Position]]]:
         """Go on by GCD. A score only falls as its text grows, so give up once it is below the floor."""
         attempt = self.start.copy()
+        attempt.needs_mask = True
         for position in positions:
             attempt.push(position.token, position.logprob)
         while attempt.running:

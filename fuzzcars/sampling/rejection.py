@@ -60,6 +60,7 @@ class Rejection(Policy):
 
         stored = True  # whether `path` still spells the attempt
         while attempt.running:
+            attempt.needs_mask = self._masks and stored and path[-1].log_unvisited is None
             (step,) = yield [attempt]
             token, logprob = step.token, step.logprob
             if in_unvisited_mass:

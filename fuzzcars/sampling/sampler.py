@@ -5,6 +5,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -109,13 +110,24 @@ class Sampler:
         attempts = [attempt for draw in draws for attempt in draw.waiting]
         if not attempts:
             return False
-        steps = iter(make_steps(self._batch.logits(attempts), self._settings.temperature, self._rng))
+        steps = iter(make_steps(self._logits(attempts), self._settings.temperature, self._rng))
         self.cost.tokens += len(attempts)
         for draw in draws:
             draw.resume([next(steps) for _ in draw.waiting])
         for job in jobs:
             job.note_endings()
         return True
+
+    def _logits(self, attempts: list[Attempt]) -> torch.Tensor:
+        if self._model.device.type == "cpu":  # the model has every core
+            return self._batch.logits(attempts)
+        with ThreadPoolExecutor(1) as thread:
+            masks = thread.submit(
+                lambda: [attempt.matcher.mask() for attempt in attempts if attempt.needs_mask]
+            )
+            logits = self._batch.logits(attempts)
+            masks.result()
+        return logits
 
     def _policy(self, request: Request) -> Policy:
         settings, start = self._settings, self._start(request)

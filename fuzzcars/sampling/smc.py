@@ -1,6 +1,5 @@
 """Sequential Monte Carlo, with each token drawn by adaptive weighted rejection sampling (AWRS)."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -64,24 +63,17 @@ def awrs(step: Step, matcher: Matcher) -> WeightedToken | None:
     Tokens are drawn without replacement until one is allowed, and then one more. If that is allowed too,
     the estimate is the mass not refused on the way. If not, it is the probability of the token itself.
     """
-    others = step.restrict(None, without=[step.token])
-    if matcher.allows(step.token):
-        next_allowed = others.log_mass > NOTHING and matcher.allows(others.draw()[0])
-        return WeightedToken(step.token, step.logprob, 0.0 if next_allowed else step.logprob)
-
-    # Thousands of refusals may follow, so read them off the mask.
-    order, logprobs = others.without_replacement()
-    allowed = matcher.mask()[order]
-    if not allowed.any():
-        return None
-    first = int(allowed.argmax())
-    token, logprob = int(order[first]), float(logprobs[order[first]])
-    if not allowed[first + 1 : first + 2].any():
-        return WeightedToken(token, logprob, logprob)
-    unrefused = logprobs[order[first:]]
-    return WeightedToken(
-        token, logprob, unrefused.max() + math.log(np.exp(unrefused - unrefused.max()).sum())
-    )
+    token, logprob = step.token, step.logprob
+    undrawn = step.restrict(None, without=[token])
+    if not matcher.allows(token):
+        # Thousands of refusals may follow, so read them off the mask.
+        if not (found := undrawn.draw_until(matcher.mask())):
+            return None
+        token, undrawn = found
+        logprob = step.logprob_of(token)
+    if undrawn.log_mass > NOTHING and matcher.allows(undrawn.draw()[0]):
+        return WeightedToken(token, logprob, np.logaddexp(logprob, undrawn.log_mass))
+    return WeightedToken(token, logprob, logprob)
 
 
 def _normalised(log_weights: NDArray[np.float64]) -> NDArray[np.float64]:

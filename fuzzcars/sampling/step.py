@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import pad
 
@@ -33,10 +32,13 @@ class Step:
     log_normaliser: float
     """A logit less this is a log probability."""
 
+    def logprob_of(self, token: int) -> float:
+        return float(self.logits[token]) - self.log_normaliser
+
     def restrict(self, allowed: Mask | None, without: Sequence[int] = ()) -> "Restricted":
         logprobs = self.logits - self.log_normaliser
         if allowed is not None:
-            logprobs.masked_fill_(torch.from_numpy(~allowed).to(logprobs.device), -torch.inf)
+            logprobs.masked_fill_(_refused(allowed, logprobs), -torch.inf)
         if without:
             logprobs[list(without)] = -torch.inf
         return Restricted(logprobs, self.rng)
@@ -62,11 +64,20 @@ class Restricted:
         mean_logprob = float(self._shares.dot(self._logprobs.nan_to_num(neginf=0.0)))
         return max(self.log_mass - mean_logprob, 0.0)
 
-    def without_replacement(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The tokens in the order of drawing them all, and the log probability of every token by number."""
-        logprobs = self._logprobs.double().cpu().numpy()
-        possible = np.flatnonzero(logprobs > -np.inf)
-        return possible[np.argsort(-logprobs[possible] - self._rng.gumbel(size=len(possible)))], logprobs
+    def draw_until(self, allowed: Mask) -> tuple[int, "Restricted"] | None:
+        """Draw without replacement up to the first allowed token. Returns it, and the tokens still undrawn."""
+        logprobs = self._logprobs
+        generator = torch.Generator(logprobs.device).manual_seed(int(self._rng.integers(2**63)))
+        uniform = torch.rand(len(logprobs), generator=generator, device=logprobs.device).clamp_(min=1e-10)
+        arrival = (-uniform.log()).log() - logprobs  # the order of the draws: Gumbel noise does them at once
+        when, token = arrival.masked_fill(_refused(allowed, logprobs), torch.inf).min(0)
+        if when.isinf():
+            return None
+        return int(token), Restricted(logprobs.masked_fill(arrival <= when, -torch.inf), self._rng)
+
+
+def _refused(allowed: Mask, beside: Tensor) -> Tensor:
+    return torch.from_numpy(~allowed).to(beside.device)
 
 
 def make_steps(logits: Tensor, temperature: float, rng: np.random.Generator) -> list[Step]:

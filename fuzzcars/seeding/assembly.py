@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from fuzzcars.core.feedback import Trace, Tracer
+from fuzzcars.core.feedback import Trace, Tracer, Verdict
 from fuzzcars.core.records.seeding import SeedPart
 from fuzzcars.seeding.openers import Opener
 
@@ -47,6 +47,7 @@ class Assembler:
     def assemble(self, setup: str, parts: Sequence[Part], closing: Sequence[Part], count: int) -> list[Draft]:
         """Up to `count` seeds. A part that adds nothing is used only to close a seed or to start one."""
         drafts = [Draft(setup) for _ in range(count)]
+        parts = list({part.text: part for part in parts}.values())  # two openers can lead to one text
         if self._parts_per_seed == 1:
             parts = sorted(parts, key=self._worth, reverse=True)
         spare = [part for part in parts if not self._place(part, drafts, must_add=self._tracer is not None)]
@@ -75,9 +76,9 @@ class Assembler:
 
     def _worth(self, part: Part) -> tuple[bool, int, int]:
         """An input that the target accepts comes first, since mutation starts deeper from there."""
-        features, accepted = self._trace(part.text)
-        new = features & ~self._covered
-        return accepted, (new & ~self._covered_by_examples).bit_count(), new.bit_count()
+        trace = self._trace(part.text)
+        new = trace.features & ~self._covered
+        return trace.accepted, (new & ~self._covered_by_examples).bit_count(), new.bit_count()
 
     def _trace(self, text: str) -> Trace:
-        return self._tracer.trace(text.encode()) if self._tracer else Trace(features=0, accepted=True)
+        return self._tracer.trace(text.encode()) if self._tracer else Trace(0, Verdict.ACCEPTED)

@@ -55,6 +55,8 @@ class Catalogue:
     setups: list[str]
     openers: list[str]
     examples: list[str]
+    stand_ins: Sequence[str] = ()
+    """Shown to the model where there are no examples. Unlike those, they may become seeds."""
     check_after: Callable[[str], Check] = no_check
     """The format's check on a text that follows a set-up."""
     listed_openers: Sequence[str] = ()
@@ -73,8 +75,8 @@ class Catalogue:
             [read_text(path) for path in list_inputs(folder.glob("setups"))] or [""],
             [line for line in lines if line and not line.startswith("#")],
             [read_text(path) for path in example_files(grammar.source)] if use_examples else [],
-            checks.check_after if checks else no_check,
-            checks.openers() if checks else (),
+            check_after=checks.check_after if checks else no_check,
+            listed_openers=checks.openers() if checks else (),
         )
 
     @classmethod
@@ -84,4 +86,4 @@ class Catalogue:
         derived = dict.fromkeys(deriver.sample() for _ in range(_DERIVED_EXAMPLES))
         # The model knows nothing of this language, so the trie needs more attempts to learn from.
         recipe = Recipe(f"Write a short example of {grammar.name}.", attempts_per_opener=16)
-        return cls(recipe, [""], [""], [text for text in derived if text and len(text) < 200])
+        return cls(recipe, [""], [""], [], [text for text in derived if text])

@@ -1,5 +1,6 @@
 """Seeding from the catalogue, in rounds: choose openers, complete them, keep what adds coverage."""
 
+import functools
 import math
 import random
 from collections import Counter, defaultdict
@@ -54,8 +55,8 @@ class Rounds:
 
         example_parts = [part for example in catalogue.examples for part in self._parts_of(example)]
         self._example_parts = frozenset(example_parts)
-        self._known_parts = dict.fromkeys(example_parts)
-        self._planner = ScenePlanner(catalogue, example_parts, self._names, rng)
+        self._saved_parts: set[str] = set()
+        self._planner = ScenePlanner(catalogue, example_parts or catalogue.stand_ins, self._names, rng)
         self._assembler = Assembler(recipe.parts_per_seed, check_after("").complete, tracer)
         self._assembler.know_examples(catalogue.examples)
 
@@ -96,7 +97,9 @@ class Rounds:
     def _round(self, sampler: "Sampler | DerivingSampler", seeds: int) -> None:
         ledger, recipe = self._ledger, self._recipe
         if self._tracer:
-            self._openers.steer(list(self._tracer.source_lines()), list(self._known_parts))
+            self._openers.steer(
+                list(self._tracer.source_lines()), sorted(self._example_parts | self._saved_parts)
+            )
         # With nothing to choose between whole texts by, more than one for each seed would be waste.
         per_seed = recipe.openers_per_seed if self._tracer or recipe.parts_per_seed > 1 else 1
         scenes = self._planner.plan(self._openers.choose(seeds * per_seed), seeds)
@@ -104,31 +107,24 @@ class Rounds:
         written: dict[tuple[Scene, bool], list[Part]] = defaultdict(list)
         for sample in sampler.run(self._requests(scenes), ledger.tokens_left, ledger.seconds_left):
             scene, opener = self._asked[sample.request]
-            if self._is_usable(sample.text, opener):
-                self._known_parts[sample.text] = None
-                written[scene, opener in self._closing].append(self._part(sample.text, scene, opener))
+            written[scene, opener in self._closing].append(self._part(sample.text, scene, opener))
         self._asked.clear()
 
         for scene in scenes:
             parts, closing = written[scene, False], written[scene, True]
             for draft in self._assembler.assemble(scene.setup, parts, closing, scene.seeds):
                 ledger.save(draft)
+                self._saved_parts.update(part.text for part in draft.parts)
 
     def _requests(self, scenes: Sequence[Scene]) -> Iterator[Request]:
+        recipe = self._recipe
         for scene in scenes:
-            check = self._check_after(scene.setup)
-            closing = self._rng.choices(self._closing, k=self._recipe.closing_parts * scene.seeds)
+            closing = self._rng.choices(self._closing, k=recipe.closing_parts * scene.seeds)
             for opener, count in Counter([*scene.openers, *closing]).items():
+                usable = Check(complete=functools.partial(self._is_usable, opener))
+                check = opener.check & usable & self._check_after(scene.setup)
                 attempts = count * self._attempts_per_opener
-                request = Request(
-                    scene.prompt,
-                    count,
-                    opener.text,
-                    check & opener.check,
-                    self._recipe.stop_at,
-                    True,
-                    attempts,
-                )
+                request = Request(scene.prompt, count, opener.text, check, recipe.stop_at, True, attempts)
                 self._asked[request] = scene, opener
                 yield request
 
@@ -139,10 +135,11 @@ class Rounds:
             return Part(SeedPart(None, "", text))
         return Part(SeedPart(prompt, opener.text, text.removeprefix(opener.text), opener.source), opener)
 
-    def _is_usable(self, part: str, opener: Opener) -> bool:
+    def _is_usable(self, opener: Opener, part: str) -> bool:
+        """Seeds are saved only between rounds, so within one this depends on the text alone."""
         # The same closing part does something else after other parts.
-        known = self._example_parts if opener in self._closing else self._known_parts
-        if part in known or part == opener.text or not self._ledger.is_new(part):
+        repeated = part in self._saved_parts and opener not in self._closing
+        if repeated or part in self._example_parts or not self._ledger.is_new(part):
             return False
         # What looked like its end may lie in a comment, and then no other part can follow it.
         return self._recipe.parts_per_seed == 1 or self._grammar.holds(f"{part}\n{part}".encode())

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from fuzzcars.core.check import Check
 from fuzzcars.core.corpus import input_name
-from fuzzcars.core.feedback import Tracer
+from fuzzcars.core.feedback import Tracer, Verdict
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.seeding import Method, Prompt, Seeding, SeedingSettings, SeedPart
 from fuzzcars.grammar import Grammar
@@ -42,12 +42,13 @@ class Seeder:
         progress: Progress = SILENT,
         method: Method | None = None,
         steer: bool = True,
+        for_target: bool = True,
         on_record: Callable[[Seeding], None] | None = None,
     ) -> Seeding:
         """Add `settings.count` new seeds to the folder, or fewer with a `shortfall`.
 
-        A tracer stands for a target: seeds then pass the format's check, and with `steer` coverage chooses
-        the openers and what is kept. `on_record` is called whenever more seeds have been saved.
+        Seeds that are `for_target` pass the format's check. With a tracer, coverage chooses the openers and
+        what is kept. `on_record` is called whenever more seeds have been saved.
         """
         settings, grammar = self._settings, self._grammar
         catalogue = Catalogue.load(grammar, settings.use_examples)
@@ -69,7 +70,7 @@ class Seeder:
         # A continued seeding must not draw again what it drew the first time.
         rng = random.Random(f"{random_seed} {len(ledger.names)}")
         sampler = make_sampler(self._model, grammar, settings.sampler, rng.getrandbits(64), ledger.note_cost)
-        check_after = catalogue.check_after if tracer else no_check
+        check_after = _target_check(catalogue, tracer) if for_target else no_check
         if settings.prompt is not None:
             record.shortfall = _answer(Prompt(settings.prompt), sampler, check_after(""), ledger)
         else:
@@ -79,6 +80,21 @@ class Seeder:
             record.shortfall = rounds.run(sampler)
         ledger.publish()
         return record
+
+
+def _target_check(catalogue: Catalogue, tracer: Tracer | None) -> Callable[[str], Check]:
+    """The format's check runs on another build than the target, so a target that knows the format is asked too.
+
+    An input that kills the target passes: it is the best seed of all.
+    """
+    if not (
+        tracer and catalogue.recipe.check and all(tracer.trace(s.encode()).accepted for s in catalogue.setups)
+    ):
+        return catalogue.check_after
+    return lambda setup: (
+        catalogue.check_after(setup)
+        & Check(complete=lambda text: tracer.trace((setup + text).encode()).verdict is not Verdict.REFUSED)
+    )
 
 
 def _answer(prompt: Prompt, sampler: "Sampler | DerivingSampler", check: Check, ledger: Ledger) -> str | None:

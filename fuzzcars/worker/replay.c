@@ -1,7 +1,7 @@
 /* The main program of a coverage build: replay SOCKET SECONDS MEGABYTES.
 
    Each message on the socket is a big-endian 32-bit length and that many bytes. The first, which is empty, says
-   that the target has started. Then each input is answered by one byte (was it accepted?) and a bit for each edge.
+   that the target has started. Then each input is answered by one byte (a verdict) and a bit for each edge.
 
    Each input runs in a child of its own. Its edges, like the profile's counters, are in shared memory, so they
    count even if it crashes or hangs. */
@@ -20,8 +20,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 __attribute__((weak)) int LLVMFuzzerInitialize(int *argc, char ***argv);
 __attribute__((weak)) extern int fuzzcars_refused;
 
+enum { DIED, ACCEPTED, REFUSED };
+
 static struct {
-  uint8_t accepted, edges[];
+  uint8_t verdict, edges[];
 } *reply;
 static uint32_t reply_size;
 
@@ -43,7 +45,7 @@ static void run(const uint8_t *data, size_t size, double seconds, rlim_t megabyt
   setrlimit(RLIMIT_DATA, &(struct rlimit){megabytes << 20, megabytes << 20});
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   int result = LLVMFuzzerTestOneInput(data, size);
-  reply->accepted = result != -1 && !(&fuzzcars_refused && fuzzcars_refused);
+  reply->verdict = result == -1 || (&fuzzcars_refused && fuzzcars_refused) ? REFUSED : ACCEPTED;
   _exit(0);
 }
 

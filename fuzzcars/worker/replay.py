@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 import coverage
 import msgspec
 
+from fuzzcars.core.feedback import Verdict
 from fuzzcars.core.target import Build
 from fuzzcars.worker.loading import load_python_target
 
@@ -48,15 +49,15 @@ def _time_is_up(*_: object) -> NoReturn:
     raise KeyboardInterrupt  # which the target's `except Exception` lets through
 
 
-def _accepts(run: Callable[[bytes], bool], data: bytes, seconds: float) -> bool:
+def _judge(run: Callable[[bytes], bool], data: bytes, seconds: float) -> Verdict:
     try:
         signal.setitimer(signal.ITIMER_REAL, seconds)
         try:
-            return run(data)
+            return Verdict.ACCEPTED if run(data) else Verdict.REFUSED
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
     except BaseException:
-        return False
+        return Verdict.DIED
 
 
 def _serve(build: Build, data_file: str, connection: Connection, seconds: float, megabytes: int) -> None:
@@ -71,8 +72,8 @@ def _serve(build: Build, data_file: str, connection: Connection, seconds: float,
     while True:
         data = connection.recv_bytes()
         with recorder.coverage.collect():
-            accepted = _accepts(run, data, seconds)
-        connection.send_bytes(bytes([accepted]) + msgspec.msgpack.encode(recorder.take_arcs()))
+            verdict = _judge(run, data, seconds)
+        connection.send_bytes(bytes([verdict]) + msgspec.msgpack.encode(recorder.take_arcs()))
 
 
 if __name__ == "__main__":

@@ -58,7 +58,8 @@ def _generate(network: PreTrainedModel, prompt: tuple[int, ...], rows: int) -> f
     def generate(tokens: int, inputs: torch.Tensor) -> None:
         network.generate(inputs, do_sample=True, top_k=0, min_new_tokens=tokens, max_new_tokens=tokens).cpu()
 
-    generate(2, inputs[:1])
+    # A GPU plans its kernels anew for each length that it has not seen.
+    generate(64, inputs) if network.device.type == "cuda" else generate(2, inputs[:1])
     return rows * 64 / _time(lambda: generate(64, inputs))
 
 

@@ -33,6 +33,7 @@ class TableModel:
     """Six tokens, several ways to spell a text, and arbitrary but fixed logits after each prefix."""
 
     context = 400
+    device = torch.device("cpu")
     vocabulary = Vocabulary(llguidance.LLTokenizer(llguidance.TokenizerWrapper(_Pieces())), [5])
 
     def __init__(self, table=0):
