@@ -65,7 +65,7 @@ class Restricted:
         return max(self.log_mass - mean_logprob, 0.0)
 
     def draw_until(self, allowed: Mask) -> tuple[int, "Restricted"] | None:
-        """Draw without replacement up to the first allowed token. Returns it, and the tokens still undrawn."""
+        """Draw without replacement up to the first allowed token. Returns it, and those still undrawn."""
         logprobs = self._logprobs
         generator = torch.Generator(logprobs.device).manual_seed(int(self._rng.integers(2**63)))
         uniform = torch.rand(len(logprobs), generator=generator, device=logprobs.device).clamp_(min=1e-10)

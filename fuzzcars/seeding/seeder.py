@@ -83,7 +83,7 @@ class Seeder:
 
 
 def _target_check(catalogue: Catalogue, tracer: Tracer | None) -> Callable[[str], Check]:
-    """The format's check runs on another build than the target, so a target that knows the format is asked too.
+    """The format's check runs on another build, so a target that knows the format is asked too.
 
     An input that kills the target passes: it is the best seed of all.
     """

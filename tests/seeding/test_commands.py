@@ -65,16 +65,16 @@ def test_seeding_again_adds_only_what_is_missing(fuzzcars):
 
 @pytest.mark.parametrize("method", ["cars", "random"])
 def test_the_same_random_seed_gives_the_same_seeds_in_another_process(method, tmp_path):
+    command = f"-m fuzzcars seed --target pyjson --count 2 --max-tokens 16 --rows 12 --method {method}"
     for out in "12":
-        command = f"-m fuzzcars seed --target pyjson --count 2 --max-tokens 16 --rows 12 --seed 7 --method {method} --out"
-        environment = os.environ | {"PYTHONHASHSEED": out}
-        subprocess.run([sys.executable, *command.split(), tmp_path / out], check=True, env=environment)
+        words = [sys.executable, *command.split(), "--seed", "7", "--out", tmp_path / out]
+        subprocess.run(words, check=True, env=os.environ | {"PYTHONHASHSEED": out})
     assert seeds(tmp_path / "1") == seeds(tmp_path / "2")
 
 
 def test_random_seeds_need_no_torch(tmp_path):
     program = "import sys; sys.modules['torch'] = None; from fuzzcars.cli import main; main()"
-    command = "seed --grammar sql --method random --count 5 --out".split()
+    command = ["seed", "--grammar", "sql", "--method", "random", "--count", "5", "--out"]
     subprocess.run([sys.executable, "-c", program, *command, tmp_path], check=True)
     assert [Grammar.load("sql").holds(text.encode()) for text in seeds(tmp_path).values()] == [True] * 5
 
