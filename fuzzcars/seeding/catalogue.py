@@ -35,7 +35,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     openers_per_seed: int = 2
     openers_per_prompt: int = 8
     """With fewer, the examples shown fit them better, but reading prompts takes more of the time."""
-    attempts_per_opener: int = 5
+    attempts_per_opener: int = 4
     parts_per_seed: int = 1
     closing_openers: tuple[str, ...] = ()
     """Bare first words, from which the model writes a seed's last parts. Those put to use what the earlier

@@ -35,13 +35,14 @@ def openers() -> list[str]:
 
 @functools.lru_cache(maxsize=4096)
 def _runs(script: str) -> bool:
+    if _runner().poll() is not None:
+        _runner.cache_clear()
     runner = _runner()
     assert runner.stdout
     print(json.dumps(script), file=runner.stdin, flush=True)
     verdict = runner.stdout.readline()
     if not verdict:  # the script crashed SQLite or hit a limit
         runner.communicate()
-        _runner.cache_clear()
     return verdict == "True\n"
 
 
