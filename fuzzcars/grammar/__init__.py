@@ -1,4 +1,8 @@
-"""Grammars: loading, token masks, parsing, derivation and mutation."""
+"""Grammars: loading, token masks, parsing, derivation and mutation.
+
+`reading` reduces a file to the plain form of bnf.py. `masking` and `parsing` each work from that, and
+`Grammar` joins the three. All else here builds on a `Grammar`.
+"""
 
 from fuzzcars.grammar.bnf import Span, Terminal
 from fuzzcars.grammar.grammar import Grammar

@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -16,13 +15,12 @@ from fuzzcars.core.progress import Progress
 from fuzzcars.grammar.bnf import Place, Span, endless_rules
 from fuzzcars.grammar.derivation import Deriver
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.walk import random_instance
 
 _TEXTS_COMPARED = 1000
 _TOKENS_PER_TEXT = 12
 _TEXTS_FOR_TARGET = 500
 _FEWEST_USES = 10
-_CONTEXT = 30
+_QUOTED_CHARACTERS = 30
 _ENDLESS = "can never end: no alternative leads to a finished text"
 
 _Kind = Literal["endless", "unreachable", "disagreement"]
@@ -105,11 +103,7 @@ def _short_texts(grammar: Grammar) -> Iterator[str]:
     rng = Random(0)
     deriver = Deriver(grammar, rng)
     productions = deriver.productions
-    routes = [
-        (*before, *symbols, *after)
-        for rule, (before, after) in productions.surroundings(grammar.start).items()
-        for symbols in productions.alternatives(rule)
-    ]
+    routes = productions.routes()
     rng.shuffle(routes)
     for route in itertools.islice(itertools.cycle(routes), _TEXTS_COMPARED):
         yield deriver.write(productions.body(route), _TOKENS_PER_TEXT)
@@ -166,16 +160,15 @@ def explain_refusal(grammar: Grammar, data: bytes) -> Refusal:
         problem = "is not UTF-8"
     else:
         problem = "is not well-formed" if at < allowed else "leaves the grammar"
-        problem += f" at {text[at : at + _CONTEXT]!r}"
-        problem += f", after {text[max(at - _CONTEXT, 0) : at]!r}" * (at > 0)
+        problem += f" at {text[at : at + _QUOTED_CHARACTERS]!r}"
+        problem += f", after {text[max(at - _QUOTED_CHARACTERS, 0) : at]!r}" * (at > 0)
     return Refusal(text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), problem)
 
 
 def judge_by_target(grammar: Grammar, tracer: Tracer, progress: Progress) -> TargetVerdict:
     """Derive texts, and count for each rule how many of those that use it the target refuses."""
-    rng = Random(0)
-    draw = partial(random_instance, grammar, rng) if grammar.is_schema else Deriver(grammar, rng).sample
-    texts = dict.fromkeys(text for _ in range(_TEXTS_FOR_TARGET) if (text := draw()) is not None)
+    deriver = Deriver(grammar, Random(0))
+    texts = dict.fromkeys(text for _ in range(_TEXTS_FOR_TARGET) if (text := deriver.sample()) is not None)
     uses: Counter[tuple[str, int]] = Counter()
     refused: dict[tuple[str, int], list[str]] = {}
     refusals = 0

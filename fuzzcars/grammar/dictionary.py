@@ -9,11 +9,10 @@ _MAX_WORD_BYTES = 64
 
 def libfuzzer_dictionary(grammar: Grammar) -> str:
     """The text of a -dict file, which AFL++ reads too: the grammar's literals and its hinted words."""
-    literals = [terminal.literal for terminal in grammar.terminals.values() if terminal.literal]
     hints = load_hints(grammar)
     values = [text for texts in hints.values.values() for text in texts]
     beginnings = [VALUE_HOLE.split(value)[0] for value in values]
-    words = {word.encode() for word in (*literals, *beginnings, *hints.misfits)}
+    words = {word.encode() for word in (*grammar.literals, *beginnings, *hints.misfits)}
     return "".join(f'"{_escaped(word)}"\n' for word in sorted(words) if 0 < len(word) <= _MAX_WORD_BYTES)
 
 

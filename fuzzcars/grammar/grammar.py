@@ -12,16 +12,16 @@ from fuzzcars.core.check import Check
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.files import BUNDLED
 from fuzzcars.core.formats import format_names
-from fuzzcars.grammar import earley
 from fuzzcars.grammar.bnf import Bnf, Rules, Span, Terminal
 from fuzzcars.grammar.checks import format_check
-from fuzzcars.grammar.gbnf import gbnf_to_lark
-from fuzzcars.grammar.json_schema import read_schema
-from fuzzcars.grammar.lalr import LalrParser
-from fuzzcars.grammar.lark_reader import LarkReader
-from fuzzcars.grammar.limits import read_grammar_file
-from fuzzcars.grammar.mask_grammar import mask_grammar
-from fuzzcars.grammar.scanner import Scanner
+from fuzzcars.grammar.masking.mask_grammar import mask_grammar
+from fuzzcars.grammar.parsing import earley
+from fuzzcars.grammar.parsing.lalr import LalrParser
+from fuzzcars.grammar.parsing.scanner import Scanner
+from fuzzcars.grammar.reading.gbnf import gbnf_to_lark
+from fuzzcars.grammar.reading.json_schema import read_schema
+from fuzzcars.grammar.reading.lark_reader import LarkReader
+from fuzzcars.grammar.reading.limits import read_grammar_file
 
 if TYPE_CHECKING:
     from fuzzcars.grammar.masks import Matcher
@@ -78,6 +78,11 @@ class Grammar:
     @property
     def ignored(self) -> tuple[str, ...]:
         return self.bnf.ignored
+
+    @property
+    def literals(self) -> list[str]:
+        """Its keywords and punctuation: the terminals that match only one text."""
+        return [terminal.literal for terminal in self.terminals.values() if terminal.literal]
 
     def holds(self, data: bytes) -> bool:
         """Could the sampler write this? Raises InputError if the grammar is too ambiguous to tell."""

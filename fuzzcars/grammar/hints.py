@@ -11,11 +11,14 @@ from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.files import read_toml
 from fuzzcars.grammar.grammar import Grammar
 
+MAX_UNIT_LENGTH = 16_384
+"""A longer unit is not parsed, and its names are left alone."""
+
 VALUE_HOLE = re.compile(r"\{([A-Za-z_]\w*)\}")
-PLACE_HOLE = re.compile(r"(?<!\\[pPN])\{(?:([a-z]+) )?([a-z_]+)\}")
+_PLACE_HOLE = re.compile(r"(?<!\\[pPN])\{(?:([a-z]+) )?([a-z_]+)\}")
 # What a space in a place stands for: any white space, or none except in the middle of a word.
 _SPACE = r"(?:\s++|\b|(?<!\w))"
-VERBS = ("new", "local", "alias", "same", "unique", "open", "close")
+_VERBS = ("new", "local", "alias", "same", "unique", "open", "close")
 
 
 class Kind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,8 +46,8 @@ class NameHints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
         def fill(hole: re.Match[str]) -> str:
             verb, name = hole.groups("")
-            if verb and verb not in VERBS:
-                raise unknown_name("verb", verb, VERBS)
+            if verb and verb not in _VERBS:
+                raise unknown_name("verb", verb, _VERBS)
             if name in shared and not verb:
                 return shared[name]
             if name not in self.kinds:
@@ -52,8 +55,8 @@ class NameHints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return f"(?P<{verb or 'use'}_{name}>{self.pattern})"
 
         def expand(place: str) -> str:
-            pieces = PLACE_HOLE.sub(lambda hole: hole[0].replace(" ", "\0"), place).replace(" ", _SPACE)
-            expanded = PLACE_HOLE.sub(fill, pieces.replace("\0", " "))
+            pieces = _PLACE_HOLE.sub(lambda hole: hole[0].replace(" ", "\0"), place).replace(" ", _SPACE)
+            expanded = _PLACE_HOLE.sub(fill, pieces.replace("\0", " "))
             return f"(?:{_compile(expanded, place).pattern})"
 
         for name, pattern in self.patterns.items():

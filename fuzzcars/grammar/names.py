@@ -10,11 +10,10 @@ from typing import NamedTuple, TypeVar
 import regex
 
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import Kind, load_hints
+from fuzzcars.grammar.hints import MAX_UNIT_LENGTH, Kind, load_hints
 
 T = TypeVar("T")
 
-_MAX_UNIT_LENGTH = 16_384
 _REMEMBERED_UNITS = 4096
 _REMEMBERED_LENGTH = 500
 # A scan is linear in ordinary text. The limit stops one that meets a place's worst case.
@@ -38,7 +37,7 @@ class Names:
         hints = load_hints(grammar)
         self._kinds = hints.names.kinds
         self._fold = str.lower if hints.names.ignore_case else str
-        self._keywords = {self._fold(t.literal) for t in grammar.terminals.values() if t.literal}
+        self._keywords = set(map(self._fold, grammar.literals))
         self._find_words = regex.compile(hints.names.pattern).finditer
         self._splitter = hints.splitter()
         self._scanner = hints.names.scanner()
@@ -47,7 +46,7 @@ class Names:
         )
         self._units = _remembering(self._split)
         self._mentions = _remembering(self._scan)
-        self.definitions = _remembering(self._definitions, _MAX_UNIT_LENGTH)
+        self.definitions = _remembering(self._definitions, MAX_UNIT_LENGTH)
 
     def units(self, text: str) -> list[str]:
         """The text's independent parts, such as statements. Joined, they are the text again."""
@@ -99,7 +98,7 @@ class Names:
         return stage + (3 if self._kinds[kind].owner else 0), verb, kind
 
     def _scan(self, unit: str) -> tuple[_Mention, ...]:
-        if len(unit) > _MAX_UNIT_LENGTH:
+        if len(unit) > MAX_UNIT_LENGTH:
             return ()
         try:
             spans = self._scanner.match(unit, timeout=_SCAN_SECONDS).allspans()

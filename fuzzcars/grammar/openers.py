@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from random import Random
 
 from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.grammar.derivation.productions import Symbols
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.productions import Symbols
-from fuzzcars.grammar.tree import Tree
+from fuzzcars.grammar.parsing.tree import Tree
 
 
 def alternative_openers(
@@ -37,6 +37,8 @@ def alternative_openers(
         if shape(rule, symbols) not in used
     )
     openers = (deriver.write(productions.body(symbols), size=0) for symbols in beginnings)
+    if grammar.is_schema:  # its rules are those of all JSON, and it refuses most of their beginnings
+        openers = (opener for opener in openers if grammar.matcher().advance(opener.encode()))
     return list(dict.fromkeys(filter(None, openers)))
 
 

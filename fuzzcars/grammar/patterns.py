@@ -79,7 +79,8 @@ class Look:
     negated: bool
 
 
-Pattern = tuple[Chars | Choice | Repeat | Look, ...]
+Part = Chars | Choice | Repeat | Look
+Pattern = tuple[Part, ...]
 """Its parts match one after the other."""
 
 
@@ -132,7 +133,7 @@ def children(part: Choice | Repeat | Look) -> tuple[Pattern, ...]:
     return part.options if isinstance(part, Choice) else (part.body,)
 
 
-def all_parts(pattern: Pattern) -> Iterator[Chars | Choice | Repeat | Look]:
+def all_parts(pattern: Pattern) -> Iterator[Part]:
     for part in pattern:
         yield part
         if not isinstance(part, Chars):
@@ -172,7 +173,7 @@ def as_literal(pattern: Pattern) -> tuple[str | None, bool]:
 
 
 def _convert(items: Any, flags: int) -> Pattern:
-    parts: list[Chars | Choice | Repeat | Look] = []
+    parts: list[Part] = []
     for at, (operator, argument) in enumerate(items):
         match kind := str(operator):
             case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
@@ -212,7 +213,7 @@ def _word_edge(before: Pattern, after: Pattern, flags: int) -> Look:
 
 
 def _reverse(pattern: Pattern) -> Pattern:
-    parts: list[Chars | Choice | Repeat | Look] = []
+    parts: list[Part] = []
     for part in reversed(pattern):
         if isinstance(part, Choice):
             part = Choice(tuple(map(_reverse, part.options)))

@@ -70,7 +70,7 @@ def experiment(
                 methods, tables = measure(setup, **options)
             except FuzzcarsError as error:
                 raise click.UsageError(str(error)) from error
-            click.echo("\n\n".join(map(_markdown, tables)), err=as_json)
+            click.echo("\n\n".join(table.markdown() for table in tables), err=as_json)
             if as_json:
                 document = {"options": given, "model_revision": setup.model.revision, "methods": methods}
                 click.echo(json.dumps(msgspec.to_builtins(document, enc_hook=str)))
@@ -88,9 +88,3 @@ def share_interval(hits: int, trials: int) -> tuple[float, float]:
 
 def span(interval: Sequence[float | None], show: Callable[[Any], str]) -> str:
     return " to ".join(map(show, interval))
-
-
-def _markdown(table: Table) -> str:
-    alignment = [":--", *["--:"] * len(table.header[1:])]
-    grid = "\n".join(f"| {' | '.join(cells)} |" for cells in (table.header, alignment, *table.rows))
-    return f"### {table.title}\n\n{grid}\n\n{table.note}"

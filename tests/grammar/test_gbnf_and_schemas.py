@@ -7,10 +7,12 @@ import jsonschema
 import lark
 import pytest
 
+from fuzzcars import sample
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar import Grammar
 from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.walk import random_instance
+from fuzzcars.grammar.derivation.walk import random_instance
+from fuzzcars.grammar.openers import alternative_openers
 
 
 @pytest.fixture
@@ -104,6 +106,22 @@ def test_random_instances_are_valid_and_varied(load, schema):
         jsonschema.validate(json.loads(text), schema)
     if schema is ORDER:
         assert all(any(key in json.loads(text) for text in texts) for key in ORDER["properties"])
+
+
+def test_the_openers_of_a_schema_can_start_an_instance(load):
+    openers = alternative_openers(load("order.json", json.dumps(ORDER)), Random(0))
+    assert openers
+    assert all(opener.lstrip()[:1] in ("", "{") for opener in openers)
+
+
+def test_the_random_method_writes_instances_of_a_schema(load):
+    drawn = sample(
+        None, load("order.json", json.dumps(ORDER)), count=20, method="random", distinct=True, seed=0
+    )
+    assert len(drawn) == 20
+    assert drawn.cost.attempts < 40
+    for each in drawn:
+        jsonschema.validate(json.loads(each.text), ORDER)
 
 
 @pytest.mark.parametrize(

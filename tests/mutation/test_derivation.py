@@ -8,12 +8,12 @@ import pytest
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar import Grammar
 from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.grammar.derivation.productions import Productions
+from fuzzcars.grammar.derivation.spelling import Speller
 from fuzzcars.grammar.dictionary import libfuzzer_dictionary
 from fuzzcars.grammar.hints import Hints, load_hints
 from fuzzcars.grammar.openers import alternative_openers
-from fuzzcars.grammar.productions import Productions
 from fuzzcars.grammar.shrinking import smaller_texts
-from fuzzcars.grammar.spelling import Speller
 
 
 def samples(grammar, count, seed=0):

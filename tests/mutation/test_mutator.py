@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzcars.grammar import Grammar, memory, names
+from fuzzcars.grammar import Grammar, names
 from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.mutation import Mutator
+from fuzzcars.grammar.mutation import Mutator, memory
 from fuzzcars.grammar.names import Names
 
 SCRIPT = b"""create table pets(id integer, name text);

@@ -17,10 +17,7 @@ def as_markdown(record: Comparison) -> str:
     answer, *remarks = map(_literal, verdict(record, rows))
     blocks = [f"## Seeds for {_literal(record.plan.target)}", f"{tables.design(record)}.", f"**{answer}**"]
     blocks += remarks
-    for table in tables.summary_tables(rows, analysis.reach(record)):
-        alignment = [":--", *["--:"] * len(table.header[1:])]
-        grid = "\n".join(f"| {' | '.join(cells)} |" for cells in (table.header, alignment, *table.rows))
-        blocks += [f"### {table.title}", grid, table.note]
+    blocks += [table.markdown() for table in tables.summary_tables(rows, analysis.reach(record))]
     if seen := analysis.sightings(record):
         blocks += ["### Findings", _bullets(f"{each.finding.fault.title}: {each.met_in}" for each in seen)]
     blocks += ["### Versions", _bullets(f"{name}: {value}" for name, value in tables.provenance(record))]

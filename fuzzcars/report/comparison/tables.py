@@ -23,6 +23,11 @@ class Table(NamedTuple):
     """Each starts with the name of an arm."""
     note: str
 
+    def markdown(self) -> str:
+        alignment = [":--", *["--:"] * len(self.header[1:])]
+        grid = "\n".join(f"| {' | '.join(cells)} |" for cells in (self.header, alignment, *self.rows))
+        return f"### {self.title}\n\n{grid}\n\n{self.note}"
+
 
 def design(record: Comparison) -> str:
     plan = record.plan

@@ -7,7 +7,7 @@ from typing import Any
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import BUNDLED, read_text
-from fuzzcars.grammar.mask_grammar import HEADER
+from fuzzcars.grammar.masking.mask_grammar import HEADER
 
 MAX_SCHEMA_NESTING = 60
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from random import Random
 
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.tree import Node, Tree
+from fuzzcars.grammar.hints import MAX_UNIT_LENGTH
+from fuzzcars.grammar.parsing.tree import Node, Tree
 
 MAX_WEIGHT = 600_000
 """What all remembered pieces may weigh together. A node weighs 1, which is about 100 bytes."""
-MAX_PARSED_LENGTH = 16_384
 STOCK_PER_SYMBOL = 400
 
 _PIECE_WEIGHT = 8
@@ -21,7 +21,7 @@ _MAX_FRAGMENT_LENGTH = 200
 _FIRST_PARSING_SECONDS = 0.3
 _PARSING_SECONDS_PER_MUTATION = 20e-6
 _RECOGNITION_TRIES = 4
-_WORD = re.compile(r"\w\w")
+_INSIDE_A_WORD = re.compile(r"\w\w")
 
 
 @dataclass(slots=True)
@@ -86,7 +86,7 @@ class Memory:
         return piece
 
     def _analyse(self, piece: Piece) -> None:
-        spans = self._grammar.spans(piece.text) if len(piece.text) <= MAX_PARSED_LENGTH else None
+        spans = self._grammar.spans(piece.text) if len(piece.text) <= MAX_UNIT_LENGTH else None
         tree = piece.tree = Tree(piece.text, spans or self._recognise(piece.text))
         piece.is_broken = spans is None
         sites: dict[str, list[int]] = {}
@@ -117,8 +117,8 @@ class Memory:
                 end = start + len(fragment)
                 if (
                     start >= 0
-                    and not (start and _WORD.match(text, start - 1))
-                    and not _WORD.match(text, end - 1)
+                    and not (start and _INSIDE_A_WORD.match(text, start - 1))
+                    and not _INSIDE_A_WORD.match(text, end - 1)
                 ):
                     found.add((symbol, start, end))
         return sorted(found)

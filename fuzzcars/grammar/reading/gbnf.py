@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar.bnf import Place
-from fuzzcars.grammar.limits import MAX_NESTING
+from fuzzcars.grammar.reading.limits import MAX_NESTING, nested_too_deeply
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+|\#.*)
@@ -84,9 +84,7 @@ class _Translator:
 
     def _choice(self, depth: int) -> str:
         if depth > MAX_NESTING:
-            raise self._place.error(
-                f"nests more than {MAX_NESTING} deep", "Give its parts rules of their own."
-            )
+            raise nested_too_deeply(self._place)
         sequences = [self._sequence(depth)]
         while self._take("|"):
             sequences.append(self._sequence(depth))

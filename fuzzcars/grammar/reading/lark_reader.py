@@ -12,8 +12,14 @@ from lark.load_grammar import load_grammar, stdlib_loader
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar.bnf import Bnf, EndlessGrammarError, Place, Rules, Terminal, endless_rules, reachable
-from fuzzcars.grammar.limits import MAX_NESTING, check_rules, check_terminals, read_grammar_file
 from fuzzcars.grammar.patterns import PatternError, as_literal, nesting, parse, width
+from fuzzcars.grammar.reading.limits import (
+    MAX_NESTING,
+    check_rules,
+    check_terminals,
+    nested_too_deeply,
+    read_grammar_file,
+)
 
 _DEFINITION = re.compile(r"[ \t]*(?:%override[ \t]+)?[?!]*(\w+)(?:\{[^}]*\})?(?:\.-?\d+)?[ \t]*:")
 _DIRECTIVE = re.compile(r"[ \t]*%(import|declare|ignore)\b(.*)")
@@ -142,7 +148,7 @@ def _terminal(definition: Any, place: Place) -> Terminal:
     except PatternError as error:
         raise error.at(place) from None
     if nesting(pattern) > MAX_NESTING:
-        raise place.error(f"nests more than {MAX_NESTING} deep", "Make it a rule.")
+        raise nested_too_deeply(place, "Make it a rule.")
     if width(pattern)[0] == 0:
         raise place.error(
             "has a terminal that matches the empty text", "Write X+ for X*, and make its use optional."

@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from fuzzcars.grammar.bnf import Bnf
-from fuzzcars.grammar.lexemes import lexeme
+from fuzzcars.grammar.masking.lexemes import lexeme
 from fuzzcars.grammar.patterns import (
     Chars,
     Choice,
@@ -35,7 +35,9 @@ class Edge(NamedTuple):
 FREE = Edge(Chars(), after_word=False)
 
 
-class Spellings:
+class Lexicon:
+    """The lexemes that spell a grammar's terminals, made as they are asked for."""
+
     def __init__(self, bnf: Bnf, scannerless: bool) -> None:
         self.lexemes: dict[str, str] = {}
         """From the body of each lexeme in use to its name."""

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 
 from fuzzcars.grammar.bnf import Bnf, Span
-from fuzzcars.grammar.scanner import Scanner
+from fuzzcars.grammar.parsing.scanner import Scanner
 
 MAX_STEPS = 200_000
 

@@ -17,7 +17,7 @@ from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
 from fuzzcars.core.files import cache_folder, write_atomically
 from fuzzcars.grammar.bnf import Bnf, Span
-from fuzzcars.grammar.scanner import Candidates, Scanner
+from fuzzcars.grammar.parsing.scanner import Candidates, Scanner
 
 _END = "$END"
 # A guess in a cyclic grammar can reduce for ever.

@@ -1,4 +1,4 @@
-"""Mutation that keeps an input in its grammar and its names defined."""
+"""The choice of a mutation for an input: which unit it changes, and how."""
 
 import itertools
 import re
@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.edits import Editor
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import Hints, load_hints
-from fuzzcars.grammar.memory import MAX_PARSED_LENGTH, Memory
+from fuzzcars.grammar.hints import MAX_UNIT_LENGTH, Hints, load_hints
+from fuzzcars.grammar.mutation.edits import Editor
+from fuzzcars.grammar.mutation.memory import Memory
 from fuzzcars.grammar.names import Names
 
 Units = list[str]
@@ -40,8 +40,7 @@ class Mutator:
         self._rng = rng
         self._mutate_bytes = mutate_bytes
         self._byte_share = hints.byte_share
-        literals = [terminal.literal for terminal in grammar.terminals.values() if terminal.literal]
-        self._misfits = [words for words in ([""], literals, hints.misfits) if words]
+        self._misfits = [words for words in ([""], grammar.literals, hints.misfits) if words]
         self._unit = hints.unit
         self._is_inert = re.compile(hints.unit.inert if hints.unit else "(?!)").match
         self._names = Names(grammar)
@@ -84,7 +83,7 @@ class Mutator:
 
     def _read(self, data: bytes) -> Units:
         units = self._names.units(data.decode(errors="surrogateescape"))
-        if self._unit and units and len(data) <= MAX_PARSED_LENGTH:
+        if self._unit and units and len(data) <= MAX_UNIT_LENGTH:
             self._donors.append(units)
         return units
 

@@ -10,6 +10,7 @@ from fuzzcars.grammar.patterns import (
     Chars,
     Choice,
     Look,
+    Part,
     Pattern,
     PatternError,
     Repeat,
@@ -44,15 +45,15 @@ def lexeme(pattern: Pattern) -> str:
     return f"(({greedy} & ~({greedy} /(?s:.+)/)) {lexeme(pattern[end:])})"
 
 
-def _is_plain(part: Chars | Choice | Repeat | Look) -> bool:
+def _is_plain(part: Part) -> bool:
     return not isinstance(part, Look) and not (isinstance(part, Repeat) and part.lazy)
 
 
-def _is_open_ended(part: Chars | Choice | Repeat | Look) -> bool:
+def _is_open_ended(part: Part) -> bool:
     return isinstance(part, Repeat) and part.most is None
 
 
-def _has_rivals(part: Chars | Choice | Repeat | Look) -> bool:
+def _has_rivals(part: Part) -> bool:
     """Python tries alternatives in order, and so may step over the first place where a match could end."""
     firsts = map(first_chars, part.options) if isinstance(part, Choice) else ()
     return any(one - other != one for one, other in itertools.combinations(firsts, 2))

@@ -32,6 +32,10 @@ def read_grammar_file(path: Path) -> str:
     return read_text(path)
 
 
+def nested_too_deeply(place: Place, fix: str = "Give its parts rules of their own.") -> InputError:
+    return place.error(f"nests more than {MAX_NESTING} deep", fix)
+
+
 def check_terminals(text: str, file: str, place_of: Callable[[str], Place]) -> None:
     """Refuse terminals that grow too large when those that they use are copied in."""
     trees = {str(term.children[0]): term for term in _parse_grammar(text, file).find_data("term")}
@@ -54,9 +58,7 @@ def check_rules(loaded: Any, place_of: Callable[[str], Place]) -> None:
     trees = {str(name): tree for name, _, tree, _ in loaded.rule_defs if tree}
     for name, tree in trees.items():
         if _nesting(tree) > MAX_NESTING:
-            raise place_of(name).error(
-                f"nests more than {MAX_NESTING} deep", "Give its parts rules of their own."
-            )
+            raise nested_too_deeply(place_of(name))
     total = 0
     for name in _instances(trees, {str(name): params for name, params, _, _ in loaded.rule_defs}, place_of):
         total += _count_alternatives(trees[name])

@@ -54,9 +54,7 @@ def _item(operator: str, argument: Any) -> _Writer:
             return lambda rng: rng.choice(branches)(rng)
         case "SUBPATTERN":
             return _sequence(argument[-1])
-        case "ATOMIC_GROUP":
-            return _sequence(argument)
-        case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
+        case "MAX_REPEAT" | "MIN_REPEAT":
             return _repeat(argument[0], argument[1], _sequence(argument[2]))
     return lambda _: ""  # anchors and lookarounds
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from random import Random
 
 from fuzzcars.grammar.derivation import Deriver, Stock
-from fuzzcars.grammar.productions import Item, Symbols
-from fuzzcars.grammar.tree import Tree
+from fuzzcars.grammar.derivation.productions import Item, Symbols
+from fuzzcars.grammar.parsing.tree import Tree
 
 _SIZE = 12
 _REMEMBERED_SHAPES = 4096

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from fuzzcars.core.errors import InputError
+from fuzzcars.grammar.derivation.spelling import Speller
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.hints import VALUE_HOLE, Hints
-from fuzzcars.grammar.spelling import Speller
 
 MAX_TOKENS = 20_000
 """An alternative whose shortest text has more tokens than this is never derived."""
@@ -97,6 +97,14 @@ class Productions:
                         around = before + symbols[:i], symbols[i + 1 :] + after
                         heapq.heappush(frontier, (whole - self.cost([symbol]), symbol, *around))
         return found
+
+    def routes(self) -> list[Symbols]:
+        """For each alternative of each rule, the cheapest symbols that make up a whole text through it."""
+        return [
+            (*before, *symbols, *after)
+            for rule, (before, after) in self.surroundings(self._grammar.start).items()
+            for symbols in self.alternatives(rule)
+        ]
 
     def _weighted_bodies(self, symbol: str, hints: Hints) -> list[tuple[Body, float]]:
         own: list[tuple[Body, float]] = []

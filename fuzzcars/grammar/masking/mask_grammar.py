@@ -13,7 +13,7 @@ The rules are rewritten on the way, since the two dialects read the same text di
 from collections import defaultdict
 
 from fuzzcars.grammar.bnf import Bnf
-from fuzzcars.grammar.edges import FREE, Edge, Spellings
+from fuzzcars.grammar.masking.edges import FREE, Edge, Lexicon
 from fuzzcars.grammar.patterns import PatternError
 
 # Otherwise only one tokenisation of forced bytes is allowed, and samples are not exact.
@@ -32,7 +32,7 @@ def mask_grammar(bnf: Bnf, scannerless: bool = False) -> str:
 class _Writer:
     def __init__(self, bnf: Bnf, scannerless: bool) -> None:
         self._bnf = bnf
-        self._spellings = Spellings(bnf, scannerless)
+        self._lexicon = Lexicon(bnf, scannerless)
         self._branches: dict[_Node, list[tuple[str, _Alternatives] | None]] = {}
         self._variants: dict[tuple[_Node, Edge, Edge], str] = {}
         self._unwritten: list[tuple[_Node, Edge, Edge]] = []
@@ -54,7 +54,7 @@ class _Writer:
             lines += [f"gap: gap? ({' | '.join(map(self._spell_ignored, self._bnf.ignored))})"]
         while self._unwritten:
             lines.append(self._define(*self._unwritten.pop()))
-        lines += [f"{name}: {body}" for body, name in self._spellings.lexemes.items()]
+        lines += [f"{name}: {body}" for body, name in self._lexicon.lexemes.items()]
         return "\n".join(lines)
 
     def _find_exits(self, start: str) -> None:
@@ -80,7 +80,7 @@ class _Writer:
             self._exits[key] = {}
             if not isinstance(node, str) or node in self._bnf.rules:
                 self._stale[key] = None
-            elif spellings := self._spellings.of(node, before):
+            elif spellings := self._lexicon.of(node, before):
                 self._exits[key] = dict.fromkeys([*spellings, FREE] if self._bnf.ignored else spellings)
         self._readers[key][reader] = None
         return self._exits[key]
@@ -115,7 +115,7 @@ class _Writer:
         if node == frozenset([()]):
             return ""
         if isinstance(node, str) and node in self._bnf.terminals:
-            spellings = self._spellings.of(node, before)
+            spellings = self._lexicon.of(node, before)
             if after != FREE or not self._bnf.ignored:
                 return spellings[after]
             spaced = (f"{each} gap{'?' * (edge == FREE)}" for edge, each in spellings.items())
@@ -127,7 +127,7 @@ class _Writer:
         return self._variants[key]
 
     def _spell_ignored(self, terminal: str) -> str:
-        spellings = self._spellings.of(terminal, FREE)
+        spellings = self._lexicon.of(terminal, FREE)
         if any(edge.barred for edge in spellings):
             raise PatternError("a lookahead at the end of ignored text").at(self._bnf.places[terminal])
         return " | ".join(spellings.values())

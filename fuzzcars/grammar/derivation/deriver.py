@@ -1,4 +1,4 @@
-"""Random texts of a grammar, with no model."""
+"""Expanding symbols at random, within a budget of tokens."""
 
 import functools
 import itertools
@@ -6,10 +6,11 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 
+from fuzzcars.grammar.derivation.productions import Choice, Item, Productions, Symbols, text_cost
+from fuzzcars.grammar.derivation.walk import random_instance
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.hints import load_hints
 from fuzzcars.grammar.names import Names
-from fuzzcars.grammar.productions import Choice, Item, Productions, Symbols, text_cost
 
 Stock = Mapping[str, Sequence[str]]
 """Finished texts for some symbols."""
@@ -33,6 +34,8 @@ class Deriver:
 
     def sample(self) -> str | None:
         """One attempt at a whole text. Every second one takes the next of all the grammar's alternatives."""
+        if self._grammar.is_schema:  # its rules are those of all JSON, so hardly any derivation would fit
+            return random_instance(self._grammar, self._rng)
         text = self.write(self.productions.body(next(self._plans)))
         text = self._names.rebind(text, "", self._rng)
         return text if self._grammar.holds(text.encode()) else None
@@ -72,11 +75,6 @@ class Deriver:
 
     @functools.cached_property
     def _plans(self) -> Iterator[Symbols]:
-        start = self._grammar.start
-        routes = [
-            (*before, *symbols, *after)
-            for rule, (before, after) in self.productions.surroundings(start).items()
-            for symbols in self.productions.alternatives(rule)
-        ]
+        routes = self.productions.routes()
         self._rng.shuffle(routes)
-        return itertools.cycle(plan for route in routes for plan in ((start,), route))
+        return itertools.cycle(plan for route in routes for plan in ((self._grammar.start,), route))

@@ -1,0 +1,5 @@
+"""Random texts of a grammar, with no model."""
+
+from fuzzcars.grammar.derivation.deriver import Deriver, Stock
+
+__all__ = ["Deriver", "Stock"]

@@ -1,0 +1,1 @@
+"""From a grammar file in Lark, GBNF or JSON Schema to plain BNF."""
