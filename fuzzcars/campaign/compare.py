@@ -1,16 +1,18 @@
 """Runs the trials that a comparison still lacks, and saves each as it ends."""
 
 import shutil
-import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzcars.campaign.executors import local_executor
+from fuzzcars.campaign.executors import as_they_end, local_executor
+from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.plan import RECORD
+from fuzzcars.campaign.remote_seeding import Order, seed_remotely
 from fuzzcars.campaign.schedule import Slot, batches, remaining_slots, seconds_left
 from fuzzcars.campaign.trial import Result, Task, run_trial
 from fuzzcars.campaign.versions import installed_versions
@@ -34,6 +36,10 @@ from fuzzcars.report.comparison.page import render_comparison
 from fuzzcars.report.figures import count, duration
 from fuzzcars.seeding.seeder import Seeder
 
+if TYPE_CHECKING:
+    from fuzzcars.campaign.cluster import Cluster
+
+_MOST_NAMED = 4
 _REPORTS = {"report.html": render_comparison, "report.md": as_markdown, "trials.csv": as_csv}
 
 
@@ -53,13 +59,21 @@ class Trials:
     """For the one process that holds the folder's lock."""
 
     def __init__(
-        self, record: Comparison, folder: Path, build: Build, grammar: Grammar, progress: Progress
+        self,
+        record: Comparison,
+        folder: Path,
+        build: Build,
+        grammar: Grammar,
+        progress: Progress,
+        cluster: "Cluster | None",
     ) -> None:
         self._record = record
         self._folder = folder
         self._build = build
         self._grammar = grammar
         self._progress = progress
+        self._cluster = cluster
+        self._parcel = Parcel.pack(build, grammar, travels=bool(cluster))
         self._seeder = Seeder(record.plan.seeding, grammar)
         self._store = FindingStore(CampaignFolder(folder), build.target, record.plan.fuzzing)
 
@@ -83,10 +97,12 @@ class Trials:
         done = f", after {len(record.trials)} that are finished" if record.trials else ""
         left = round(seconds_left(record, jobs))
         note(f"{count(len(slots), 'trial')} to run{done}: roughly {duration(left)}.")
-        with local_executor(jobs) as executor:
+        with nullcontext(self._cluster.executor) if self._cluster else local_executor(jobs) as executor:
             for batch in batches(slots, jobs):
                 # Sampling takes every core, so all of it is over before any fuzzing starts.
-                for seeded, result in self._fuzz([self._seed(slot) for slot in batch], executor):
+                seedings = self._seed(batch)
+                tasks = [self._task(slot, seedings.get(self._seeds_of(slot))) for slot in batch]
+                for seeded, result in self._fuzz(tasks, executor):
                     trial = self._save(seeded, result)
                     left = round(seconds_left(record, jobs))
                     note(
@@ -95,34 +111,43 @@ class Trials:
                         + (f" About {duration(left)} left." if left else "")
                     )
 
-    def _seed(self, slot: Slot) -> _Seeded:
-        plan, target, seeding = self._record.plan, self._build.target, None
-        if slot.arm == "none":
-            files = []
-        elif slot.arm == "examples":
-            files = examples_of(target, self._grammar)
-        else:
-            folder = self._folder / "trials" / f"{slot.arm}-{slot.number}"
+    def _seeds_of(self, slot: Slot) -> Path:
+        return self._folder / "trials" / f"{slot.arm}-{slot.number}"
+
+    def _seed(self, batch: Sequence[Slot]) -> dict[Path, Seeding]:
+        plan, seedings = self._record.plan, {}
+        # Steering would give each method prompts of its own.
+        orders = {
+            self._seeds_of(slot): Order(slot.random_seed, slot.arm, steer=False)
+            for slot in batch
+            if slot.arm != "none" and slot.arm != "examples"
+        }
+        for folder in orders:
             shutil.rmtree(folder, ignore_errors=True)  # an interrupted trial starts afresh
+        if gpus := self._cluster and self._cluster.gpu_executor():
+            return seed_remotely(gpus, self._parcel, plan.seeding, plan.fuzzing, orders, self._progress)
+        for folder, (random_seed, method, steer) in orders.items():
             with Replayer(self._build, plan.fuzzing.timeout, plan.fuzzing.memory) as tracer:
-                # Steering would give each method prompts of its own.
-                seeding = self._seeder.write(
-                    folder, slot.random_seed, tracer, self._progress, method=slot.arm, steer=False
+                seedings[folder] = self._seeder.write(
+                    folder, random_seed, tracer, self._progress, method=method, steer=steer
                 )
-            files = [folder / seed.name for seed in seeding.seeds]
+        return seedings
+
+    def _task(self, slot: Slot, seeding: Seeding | None) -> _Seeded:
+        plan = self._record.plan
+        files = examples_of(self._build.target, self._grammar) if slot.arm == "examples" else []
+        if seeding:
+            files = [self._seeds_of(slot) / seed.name for seed in seeding.seeds]
         charged = min(seeding.cost.seconds, plan.fuzzing.time) if seeding and plan.charge_seeding else 0.0
         settings = replace(plan.fuzzing, time=plan.fuzzing.time - charged)
-        task = Task(target, self._grammar.source, settings, slot.random_seed, list(map(read_input, files)))
+        task = Task(self._parcel, settings, slot.random_seed, list(map(read_input, files)))
         return _Seeded(slot, seeding, charged, task)
 
     def _fuzz(self, batch: Sequence[_Seeded], executor: Executor) -> Iterator[tuple[_Seeded, Result]]:
         running = {executor.submit(run_trial, seeded.task): seeded for seeded in batch}
-        stage = "Fuzzing " + ", ".join(f"{seeded.slot.arm} {seeded.slot.number}" for seeded in batch)
-        started, longest = time.monotonic(), max(seeded.task.settings.time for seeded in batch)
-        while running:
-            self._progress.update(stage, time.monotonic() - started, longest)
-            for future in wait(running, timeout=0.25, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
+        names = [f"{seeded.slot.arm} {seeded.slot.number}" for seeded in batch]
+        stage = f"Fuzzing {', '.join(names) if len(names) <= _MOST_NAMED else count(len(names), 'trial')}"
+        return as_they_end(running, self._progress, stage, max(seeded.task.settings.time for seeded in batch))
 
     def _save(self, seeded: _Seeded, result: Result) -> Trial:
         slot, outcome = seeded.slot, result.outcome

@@ -1,16 +1,37 @@
-"""Where trials run."""
+"""Where tasks run without a cluster, and waiting for the tasks of any executor."""
 
 import multiprocessing
 import os
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
+from typing import TypeVar
 
 from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.core.progress import Progress
+
+Label = TypeVar("Label")
+Value = TypeVar("Value")
+
+
+def as_they_end(
+    running: Mapping[Future[Value], Label],
+    progress: Progress,
+    stage: str,
+    seconds: float | None = None,
+    detail: str = "",
+) -> Iterator[tuple[Label, Value]]:
+    """Each task's label and result, once. `seconds` is how long they should take."""
+    started, waiting = time.monotonic(), set(running)
+    while waiting:
+        progress.update(stage, time.monotonic() - started, seconds, detail)
+        done, waiting = wait(waiting, timeout=0.25, return_when=FIRST_COMPLETED)
+        yield from ((running[future], future.result()) for future in done)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The fuzzing half of one trial. It shares no file with its caller, so any executor can run it."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,25 +8,21 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from fuzzcars.campaign.measure import measure, origins_of
+from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.core.corpus import CampaignFolder, save_input
 from fuzzcars.core.progress import SILENT
 from fuzzcars.core.records.comparison import Outcome, line_ranges
 from fuzzcars.core.records.fuzzing import FuzzSettings
-from fuzzcars.core.target import Build, Target
-from fuzzcars.fuzzing.builds import prepare
 from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.fuzzing.rerunner import Rerunner
 from fuzzcars.fuzzing.supervisor import Supervisor
 from fuzzcars.fuzzing.triage import Triage
-from fuzzcars.grammar import Grammar
 
 _MOST_SEEDS_PAIRED = 200
 
 
 class Task(NamedTuple):
-    target: Target
-    grammar: str
-    """What `Grammar.load` takes."""
+    parcel: Parcel
     settings: FuzzSettings
     random_seed: int
     seeds: list[bytes]
@@ -40,7 +35,7 @@ class Result(NamedTuple):
 
 
 def run_trial(task: Task) -> Result:
-    build, grammar = _load(task.target, task.grammar)
+    build, grammar = task.parcel.open()
     settings = task.settings
     with TemporaryDirectory(prefix="fuzzcars-") as scratch:
         folder = CampaignFolder(Path(scratch))
@@ -66,14 +61,9 @@ def run_trial(task: Task) -> Result:
         covered={file.name: line_ranges(file.covered) for file in coverage.files if file.covered},
         executions=sitting.executions,
         seconds=sitting.seconds,
-        findings=store.findings,
+        findings=task.parcel.with_home_paths(store.findings),
     )
     return Result(outcome, failing)
-
-
-@functools.cache
-def _load(target: Target, grammar: str) -> tuple[Build, Grammar]:
-    return prepare(target), Grammar.load(grammar)
 
 
 def diversity(seeds: Sequence[bytes]) -> float | None:

@@ -1,12 +1,14 @@
 """fuzzcars compare"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 from msgspec.structs import replace
 
 from fuzzcars.cli.options import grammar_option, json_option, random_seed_option
+from fuzzcars.cli.options.cluster import cluster_option
 from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.seeding import seeding_options
 from fuzzcars.cli.options.target import target_options
@@ -17,6 +19,9 @@ from fuzzcars.core.records.comparison import ARMS, CONTROLS, Arm, Comparison, Pl
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Target
+
+if TYPE_CHECKING:
+    from fuzzcars.campaign.cluster import Cluster
 
 _DEFAULT_ARMS: tuple[Arm, ...] = ("cars", "gcd", "rs", "mcmc", *CONTROLS)
 
@@ -36,6 +41,7 @@ _DEFAULT_ARMS: tuple[Arm, ...] = ("cars", "gcd", "rs", "mcmc", *CONTROLS)
 )
 @seeding_options(count=20, choose_method=False)
 @fuzzing_options()
+@cluster_option
 @click.option(
     "--baseline",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -58,6 +64,7 @@ def command(
     charge_seeding: bool,
     seeding: SeedingSettings,
     fuzzing: FuzzSettings,
+    cluster: "Cluster | None",
     baseline: Path | None,
     out: Path | None,
     random_seed: int,
@@ -98,7 +105,7 @@ def command(
         )
         unchosen = ctx.get_parameter_source("random_seed") is ParameterSource.DEFAULT
         record = open_comparison(folder, plan, trials, keep_random_seed=unchosen)
-        Trials(record, folder, build, language, progress).run(fuzzing.jobs, known)
+        Trials(record, folder, build, language, progress, cluster).run(fuzzing.jobs, known)
     if as_json:
         print_json(exports.as_json(record))
     else:

@@ -40,6 +40,12 @@ def native_fuzzer(build: Build) -> Path:
     return _link(build.target, Path(build.source_root or ""), "fuzzer", build.objects, flags)
 
 
+def compiled_files(build: Build) -> set[Path]:
+    """The sources and headers of a C target."""
+    root = Path(build.source_root or "")
+    return Compiler(build.target.name, root).files_read(_units(build.target, root, _COVERAGE_FLAGS))
+
+
 def matching_files(root: Path, patterns: Iterable[str]) -> list[Path]:
     """Each pattern is a path or a glob, from `root`, and must match something."""
     found: list[Path] = []
@@ -61,11 +67,9 @@ def _build_c(target: Target, progress: Progress) -> Build:
     if target.library:
         root, version = configured_source(target.name, target.library, progress)
     matching_files(root, target.measure)  # a mistake shows before the build, not after the campaign
-    files = [*_source_files(target, root), Path(target.harness or "")]
-    own_flags = (*_COMMON_FLAGS, *(f"-I{folder}" for folder in target.include), *target.flags)
     instrumentation = (*_sanitizer_flags(target), "-fsanitize=fuzzer-no-link")
-    fuzzing = [Unit(file, (*_FUZZING_FLAGS, *instrumentation, *own_flags)) for file in files]
-    coverage = [Unit(file, (*_COVERAGE_FLAGS, *own_flags)) for file in files] + [_REPLAY_SERVER]
+    fuzzing = _units(target, root, (*_FUZZING_FLAGS, *instrumentation))
+    coverage = [*_units(target, root, _COVERAGE_FLAGS), _REPLAY_SERVER]
 
     compiler = Compiler(target.name, root)
     objects = {unit: str(path) for unit, path in compiler.objects(fuzzing + coverage, progress).items()}
@@ -83,6 +87,12 @@ def _build_c(target: Target, progress: Progress) -> Build:
         source_root=str(root),
         objects=fuzzing_objects,
     )
+
+
+def _units(target: Target, root: Path, flags: Sequence[str]) -> list[Unit]:
+    own_flags = (*_COMMON_FLAGS, *(f"-I{folder}" for folder in target.include), *target.flags)
+    files = [*_source_files(target, root), Path(target.harness or "")]
+    return [Unit(file, (*flags, *own_flags)) for file in files]
 
 
 def _source_files(target: Target, root: Path) -> list[Path]:

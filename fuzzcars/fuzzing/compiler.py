@@ -46,7 +46,11 @@ class Compiler:
 
     def content_digest(self, units: Sequence[Unit]) -> str:
         """Of all that compiled units were made from, wherever it lies."""
-        return digest(sorted({self._file_digest(file) for unit in units for file in self._inputs(unit)}))
+        return digest(sorted(set(map(self._file_digest, self.files_read(units)))))
+
+    def files_read(self, units: Sequence[Unit]) -> set[Path]:
+        """The sources and headers of compiled units, but for the system's headers."""
+        return {file for unit in units for file in self._inputs(unit)}
 
     def _compile_all(self, units: list[Unit], progress: Progress) -> None:
         stage, detail = f"Building {self._name}", "later runs use the cached build"

@@ -1,5 +1,8 @@
 """Measures fuzzcars beside its baselines, in one run: python scripts/benchmark --help"""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import click
 
 from fuzzcars.core.records.seeding import DEFAULT_MODEL
@@ -45,6 +48,39 @@ def count_attempts(model: str, device: str | None, count: int, token_budget: int
     header("Grammar", "Method", "Samples", "Attempts", "Tokens")
     for grammar, method, cost in attempts.measure(Model.load(model, device), count, token_budget):
         row(grammar, method, cost.accepted, f"{cost.attempts:,}", f"{cost.tokens:,}")
+
+
+@main.command("fuzzing")
+@click.option("--target", "targets", multiple=True, default=["sqlite", "json-c"], help="A bundled C target.")
+@click.option("--seconds", default=15, help="For each case.")
+def time_fuzzing(targets: tuple[str, ...], seconds: int) -> None:
+    """Executions a second under byte mutation, and how soon a second `run` is fuzzing."""
+    import fuzzing
+
+    header("Case", "Measured", "Baseline", "Ratio")
+    for target in targets:
+        with TemporaryDirectory() as scratch:
+            for case, rate, baseline in fuzzing.rates(target, seconds, Path(scratch)):
+                row(case, f"{rate:,.0f}/s", f"{baseline:,.0f}/s", f"{rate / baseline:.2f}")
+            delay = fuzzing.seconds_until_fuzzing(target, Path(scratch))
+            row(f"{target}, until a second run is fuzzing", f"{delay:.1f} s", "", "")
+
+
+@main.command("scale")
+@click.option("--target", default="json-c", help="A bundled target.")
+@click.option("--sizes", nargs=2, default=(100, 50_000), help="Files in the small and the large corpus.")
+def time_scale(target: str, sizes: tuple[int, int]) -> None:
+    """Time and peak memory of the commands that read a whole corpus."""
+    import scale
+
+    header("Command", "Files", "Seconds", "MiB", "Times the small corpus: files, seconds, memory")
+    small = {}
+    for size in sizes:
+        with TemporaryDirectory() as scratch:
+            for case, seconds, memory in scale.measure(target, size, Path(scratch)):
+                now = (size, seconds, memory)
+                growth = (f"{a / b:.1f}" for a, b in zip(now, small.setdefault(case, now), strict=True))
+                row(case, f"{size:,}", f"{seconds:.1f}", f"{memory:.0f}", ", ".join(growth))
 
 
 def header(*names: str) -> None:

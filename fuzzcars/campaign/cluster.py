@@ -1,0 +1,80 @@
+"""A Dask cluster, behind the interface of a local process pool. Only this file needs the `cluster` extra."""
+
+import importlib.metadata
+import logging
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+
+import dask.config
+from dask.utils import parse_timedelta
+from distributed import Client, KilledWorker
+from distributed.scheduler import NoValidWorkerError, NoWorkerError
+
+from fuzzcars.core.errors import BrokenRunError, InputError
+
+_GPU = "GPU"
+# The user's own Dask configuration wins over these. Corpora travel with the tasks, so tasks are large.
+_DEFAULTS = {"comm": {"timeouts": {"connect": "10s"}}, "admin": {"large-graph-warning-threshold": "1GB"}}
+
+
+class Cluster:
+    """Dask runs a task again if its worker dies, and gives each future one result."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.executor: Executor = client.get_executor(pure=False)
+
+    def threads(self) -> int:
+        """How many tasks can run at once just now."""
+        return sum(self._client.nthreads().values())
+
+    def gpu_executor(self) -> Executor | None:
+        """For the workers that were started with --resources GPU=1, if there are any."""
+        workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+        if not any(worker["resources"].get(_GPU, 0) >= 1 for worker in workers):
+            return None
+        executor: Executor = self._client.get_executor(pure=False, resources={_GPU: 1})
+        return executor
+
+
+@contextmanager
+def open_cluster(address: str) -> Iterator[Cluster]:
+    dask.config.update_defaults({"distributed": _DEFAULTS})
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what it would log is raised as well
+    with _connect(address) as client:
+        _check_workers(client, address)
+        try:
+            yield Cluster(client)
+        except CancelledError as error:
+            cause = f"The scheduler at {address} went away, or cancelled the work."
+            raise BrokenRunError(cause, "The same command continues.") from error
+        except (KilledWorker, NoWorkerError, NoValidWorkerError) as error:
+            fix = "See the workers' logs. The same command continues."
+            raise BrokenRunError("The workers died, and none is left to finish a task.", fix) from error
+
+
+def _connect(address: str) -> Client:
+    if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.ca-file"):
+        fix = "Set ca-file, client.cert and client.key under distributed.comm.tls in Dask's configuration."
+        raise InputError(f"{address} needs certificates.", fix)
+    try:
+        return Client(address, set_as_default=False)
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        raise BrokenRunError(
+            f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}",
+            "Check the address that `dask scheduler` prints, and that both sides use TLS or neither does.",
+        ) from error
+
+
+def _check_workers(client: Client, address: str) -> None:
+    try:
+        client.wait_for_workers(1, parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+    except TimeoutError:
+        fix = f"Start some on each node: dask worker {address}"
+        raise BrokenRunError(f"The scheduler at {address} has no workers.", fix) from None
+    ours = importlib.metadata.version("fuzzcars")
+    for worker, theirs in client.run(importlib.metadata.version, "fuzzcars", on_error="return").items():
+        if theirs != ours:
+            has = f"fuzzcars {theirs}" if isinstance(theirs, str) else "no fuzzcars"
+            raise BrokenRunError(f"The worker {worker} has {has}.", f"Install fuzzcars {ours} on every node.")

@@ -1,0 +1,162 @@
+"""A target and its grammar, packed so that a machine that shares no file with this one can build them."""
+
+import glob
+import os
+import re
+import socket
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from fuzzcars.core.corpus import list_inputs
+from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.files import cache_folder, read_text, write_atomically
+from fuzzcars.core.formats import format_names
+from fuzzcars.core.neighbours import lies_in, modules_used_by
+from fuzzcars.core.records.findings import Finding
+from fuzzcars.core.target import Build, Target, bundled_targets, load_target
+from fuzzcars.fuzzing.builds import compiled_files, prepare
+from fuzzcars.fuzzing.cache import cached_folder, digest
+from fuzzcars.grammar import Grammar
+
+_MOST_MEBIBYTES = 64
+_LARK_IMPORT = re.compile(r"^\s*%import\s+\.?(\w+(?:\.\w+)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    target: Target
+    version: str
+    grammar: str | None
+    """What `Grammar.load` takes."""
+    files: dict[str, bytes] | None
+    """The user's own, by their absolute paths. None for a process on this machine."""
+
+    @staticmethod
+    def pack(build: Build, grammar: Grammar | None, travels: bool) -> "Parcel":
+        files = _read([*_target_files(build), *_grammar_files(grammar)]) if travels else None
+        return Parcel(build.target, build.version, grammar.source if grammar else None, files)
+
+    def open(self) -> tuple[Build, Grammar | None]:
+        """On the machine that is to run it."""
+        target, grammar = self.target, self.grammar
+        if self.files is not None:
+            mirror = cached_folder(self._cache_entry, self._unpack)
+            target, grammar = _moved_target(target, mirror), grammar and _moved(grammar, mirror)
+        build = prepare(target)
+        if build.version != self.version:
+            raise BrokenRunError(
+                f"{target.name} is now {build.version} on {socket.gethostname()}, not {self.version}.",
+                "Results of different versions cannot be merged. Use the same one throughout.",
+            )
+        return build, Grammar.load(grammar) if grammar else None
+
+    def with_home_paths(self, findings: list[Finding]) -> list[Finding]:
+        """Their stacks name the user's files, and not this machine's copies."""
+        mirror = msgspec.json.encode(str(cache_folder().resolve() / self._cache_entry))[1:-1]
+        return msgspec.json.decode(msgspec.json.encode(findings).replace(mirror, b""), type=list[Finding])
+
+    @property
+    def _cache_entry(self) -> str:
+        return f"parcels/{self.target.name}-{digest(self.target.folder, self.files)}"
+
+    def _unpack(self, mirror: Path) -> None:
+        """Each file keeps its whole path below the mirror, so relative paths between them still hold."""
+        Path(f"{mirror}{self.target.folder}").mkdir(parents=True, exist_ok=True)
+        for path, data in (self.files or {}).items():
+            write_atomically(copy := Path(f"{mirror}{path}"), data)
+            copy.chmod(0o755)  # a library's own scripts configure it
+
+
+def _read(paths: Iterable[Path]) -> dict[str, bytes]:
+    sizes = {path: path.stat().st_size for path in sorted({Path(os.path.normpath(p)) for p in paths})}
+    if sum(sizes.values()) > _MOST_MEBIBYTES << 20:
+        raise InputError(
+            f"The target's files exceed the {_MOST_MEBIBYTES} MiB that can be sent to a cluster. "
+            f"The largest is {max(sizes, key=sizes.__getitem__)}.",
+            "Give its [library] a `url`, or install its Python package on every node.",
+        )
+    return {str(path): path.read_bytes() for path in sizes}
+
+
+def _target_files(build: Build) -> Iterator[Path]:
+    target = build.target
+    if target.library and target.library.path:
+        yield from list_inputs([Path(target.library.path)])
+    if target.spec in bundled_targets():
+        return
+    yield from map(Path, target.dictionaries)
+    if target.language == "python":
+        yield from _python_files(build)
+        return
+    root = Path(build.source_root or "")
+    files = [*compiled_files(build), *filter(Path.is_file, map(root.joinpath, target.link))]
+    yield from (file for file in files if not (target.library and file.is_relative_to(root)))
+
+
+def _python_files(build: Build) -> Iterator[Path]:
+    """The modules in the target's folder that it uses, and such packages whole. No other file leaves."""
+    folder = Path(build.target.folder)
+    module = (build.target.function or "").partition(":")[0]
+    measured = [name for name, path in build.python_code if folder / name == Path(path)]
+    names = list(dict.fromkeys(re.split(r"[./]", name)[0] for name in (module, *measured)))
+    for name in names:  # grows on the way
+        is_package = not (folder / f"{name}.py").is_file()
+        if is_package and not lies_in(folder, name) and not any(m.split("/")[0] == name for m in measured):
+            continue  # it is installed
+        for file in list_inputs([folder / (name if is_package else f"{name}.py")]):
+            if "__pycache__" not in file.parts:
+                yield file
+            if file.suffix == ".py":
+                with suppress(InputError):  # a file that does not parse imports nothing
+                    names += [used for used in modules_used_by(file) if used not in names]
+
+
+def _grammar_files(grammar: Grammar | None) -> list[Path]:
+    """It, the grammars that it imports, and its hints."""
+    if not grammar or not grammar.path or grammar.source in format_names():
+        return []
+    files = [grammar.path]
+    for file in files:  # grows on the way
+        for name in _LARK_IMPORT.findall(read_text(file)):
+            modules = (name.replace(".", "/"), name.rpartition(".")[0].replace(".", "/"))
+            paths = {folder / f"{m}.lark" for folder in (file.parent, grammar.path.parent) for m in modules}
+            files += [path for path in paths if path.is_file() and path not in files]
+    return list(filter(Path.is_file, [*files, grammar.path.with_suffix(".toml")]))
+
+
+def _moved(path: str, mirror: Path) -> str:
+    """An absolute path that travelled leads into the mirror. Any other word stays as it is."""
+    return f"{mirror}{path}" if path.startswith("/") and Path(f"{mirror}{path}").exists() else path
+
+
+def _moved_target(target: Target, mirror: Path) -> Target:
+    def paths(words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(_moved(word, mirror) for word in words)
+
+    def patterns(words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(glob.escape(str(mirror)) + word if word.startswith("/") else word for word in words)
+
+    library = target.library
+    if library and library.path:
+        library = replace(library, path=_moved(library.path, mirror))
+    if target.spec in bundled_targets():
+        return replace(
+            load_target(target.spec), expect=target.expect, measure=target.measure, library=library
+        )
+    return replace(
+        target,
+        folder=_moved(target.folder, mirror),
+        harness=target.harness and _moved(target.harness, mirror),
+        library=library,
+        dictionaries=paths(target.dictionaries),
+        include=paths(target.include),
+        link=paths(target.link),
+        sources=patterns(target.sources),
+        exclude=patterns(target.exclude),
+        measure=patterns(target.measure),
+    )

@@ -1,0 +1,69 @@
+"""Seeding as a task that shares no file with its caller, for a cluster's GPU workers."""
+
+import functools
+from concurrent.futures import Executor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from fuzzcars.campaign.executors import as_they_end
+from fuzzcars.campaign.parcel import Parcel
+from fuzzcars.core.corpus import list_inputs, save_input
+from fuzzcars.core.progress import Progress
+from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.core.records.seeding import Method, Seeding, SeedingSettings
+from fuzzcars.fuzzing.coverage import Replayer
+from fuzzcars.grammar import Grammar
+from fuzzcars.seeding.seeder import Seeder
+
+
+class Order(NamedTuple):
+    """As for `Seeder.write`."""
+
+    random_seed: int
+    method: Method | None = None
+    steer: bool = True
+
+
+def seed_remotely(
+    executor: Executor,
+    parcel: Parcel,
+    settings: SeedingSettings,
+    limits: FuzzSettings,
+    orders: dict[Path, Order],
+    progress: Progress,
+) -> dict[Path, Seeding]:
+    """Add `settings.count` new seeds to each of the folders."""
+    running = {}
+    for folder, order in orders.items():
+        earlier = [path.read_bytes() for path in list_inputs(filter(Path.exists, [folder]))]
+        running[executor.submit(_seed, parcel, settings, limits, order, earlier)] = folder
+    seedings = {}
+    for folder, (seeding, texts) in as_they_end(running, progress, "Seeding on GPU workers"):
+        for seed, text in zip(seeding.seeds, texts, strict=True):
+            save_input(folder, text, Path(seed.name).suffix)
+        seedings[folder] = seeding
+    return seedings
+
+
+def _seed(
+    parcel: Parcel, settings: SeedingSettings, limits: FuzzSettings, order: Order, earlier: list[bytes]
+) -> tuple[Seeding, list[bytes]]:
+    build, grammar = parcel.open()
+    assert grammar
+    with (
+        TemporaryDirectory(prefix="fuzzcars-") as scratch,
+        Replayer(build, limits.timeout, limits.memory) as tracer,
+    ):
+        folder = Path(scratch, "seeds")
+        for text in earlier:
+            save_input(folder, text)
+        seeder = _seeder(settings, grammar.source)
+        seeding = seeder.write(folder, order.random_seed, tracer, method=order.method, steer=order.steer)
+        return seeding, [(folder / seed.name).read_bytes() for seed in seeding.seeds]
+
+
+@functools.lru_cache(maxsize=1)
+def _seeder(settings: SeedingSettings, grammar: str) -> Seeder:
+    """It keeps the model loaded between tasks. A grammar that is edited comes with another path."""
+    return Seeder(settings, Grammar.load(grammar))

@@ -1,0 +1,121 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzzcars.campaign.cluster_rounds import round_lengths
+from fuzzcars.cli import main
+
+IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+
+
+@pytest.fixture
+def pair(nodes):
+    nodes.start_scheduler()
+    nodes.start_worker("gpu", "--resources=GPU=1")
+    nodes.start_worker("doomed")
+    nodes.wait_for_workers()
+    return nodes
+
+
+def kill_while_fuzzing(nodes, name, command):
+    nodes.wait_until(lambda: nodes.is_fuzzing(name) or command.poll() is not None)
+    assert command.poll() is None, command.communicate()
+    nodes.processes[name].kill()
+
+
+def test_no_trial_is_lost_or_counted_twice_when_a_worker_dies(pair, project):
+    options = ("--methods=random,examples", "--trials=2", "--count=3", "--time=1")
+    command = project.start("compare", f"--cluster={pair.address}", *options)
+    kill_while_fuzzing(pair, "doomed", command)
+    assert "Seeding on GPU workers" in project.finish(command, status=1)
+
+    trials = project.record("compare.json")["trials"]
+    done = sorted((trial["arm"], trial["number"]) for trial in trials)
+    assert done == [("examples", 1), ("examples", 2), ("random", 1), ("random", 2)]
+    assert all(trial["outcome"]["executions"] for trial in trials)
+    assert len(list(project.root.glob("out/trials/random-*/*"))) == 6
+    (finding,) = next(trial for trial in trials if trial["arm"] == "examples")["outcome"]["findings"]
+    assert finding["fault"]["stack"][0]["file"] == str(project.root / "tiny.py")
+    assert len(list(project.root.glob("out/findings/*"))) == 1
+    assert {"tiny.py", "numbers.lark"} <= pair.received("doomed")
+    assert "private.txt" not in pair.received("doomed")
+
+
+def test_a_run_merges_rounds_and_outlives_a_worker(pair, project):
+    command = project.start("run", f"--cluster={pair.address}", "--method=random", "--count=3", "--time=4")
+    kill_while_fuzzing(pair, "doomed", command)
+    stderr = project.finish(command, status=1)
+    assert "Seeding on GPU workers" in stderr
+    assert "round 2 of 2" in stderr
+
+    record = project.record("run.json")
+    (sitting,), (finding,) = record["fuzzings"], record["findings"]
+    assert sitting["settings"]["jobs"] == 2
+    assert sitting["seconds"] >= 4
+    assert len(list(project.root.glob("out/seeds/*"))) == len(record["seedings"][0]["seeds"]) == 3
+    assert any((project.root / "out/queue" / name).read_bytes()[:1] == b"[" for name in sitting["found_at"])
+    assert finding["origin"].endswith("inputs/failing")
+    assert finding["reproduced"]
+    assert str(project.root) in finding["command"]
+
+
+def certificates(folder):
+    """One that signs itself, for every role, in Dask's own settings."""
+    folder.mkdir()
+    key, cert = str(folder / "key.pem"), str(folder / "cert.pem")
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=fuzzcars"
+    subprocess.run([*request.split(), "-keyout", key, "-out", cert], check=True, capture_output=True)
+    settings = {"REQUIRE_ENCRYPTION": "True", "TLS__CA_FILE": cert}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        settings |= {f"TLS__{role}__KEY": key, f"TLS__{role}__CERT": cert}
+    return {f"DASK_DISTRIBUTED__COMM__{name}": value for name, value in settings.items()}
+
+
+def test_tls_and_a_scheduler_that_goes_away(nodes, project, tmp_path):
+    tls = certificates(tmp_path / "ours")
+    nodes.start_scheduler("--protocol=tls", **tls)
+    compare = ("compare", f"--cluster={nodes.address}", "--methods=random", "--count=2", "--time=0.5")
+    assert nodes.address.startswith("tls://")
+    assert "needs certificates" in project.run(*compare, status=2)
+    assert "Cannot reach" in project.run(*compare, status=3, **certificates(tmp_path / "other"), **IMPATIENT)
+    assert "has no workers" in project.run(*compare, status=3, **tls, **IMPATIENT)
+
+    nodes.start_worker("worker", **tls)
+    nodes.wait_for_workers()
+    command = project.start(*compare, "--trials=50", **tls)
+    nodes.wait_until(lambda: (project.root / "out/compare.json").exists() or command.poll() is not None)
+    nodes.processes["scheduler"].kill()
+    stderr = project.finish(command, status=3)
+    assert "went away" in stderr
+    assert "GPU" not in stderr
+    assert project.record("compare.json")["trials"][0]["outcome"]["seeds"] == 2
+
+
+def test_no_scheduler(project):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        stderr = project.run("compare", f"--cluster={address}", status=3, **IMPATIENT)
+    assert f"Cannot reach a Dask scheduler at {address}" in stderr
+
+
+@pytest.mark.parametrize("command", ["run", "compare"])
+@pytest.mark.parametrize(
+    ("address", "message"), [("", "no address"), ("8786", "no address"), ("127.0.0.1:0", "fuzzcars[cluster]")]
+)
+def test_bad_address_and_missing_extra(monkeypatch, command, address, message):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    result = CliRunner().invoke(main, [command, "--target=sqlite", f"--cluster={address}"])
+    assert message in result.stderr
+
+
+@given(st.floats(0, 1e5))
+def test_rounds_fill_the_time(total):
+    lengths = list(round_lengths(total))
+    assert sum(lengths) == pytest.approx(total)
+    assert all(min(total, 1) <= length < 450 for length in lengths)
