@@ -14,6 +14,8 @@ from fuzzcars.cli.options.outcome import outcome_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import CampaignFolder
+from fuzzcars.core.progress import Progress
+from fuzzcars.core.records import load_record
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.run import RunRecord
@@ -73,9 +75,17 @@ def conduct(
         use_examples=not no_examples,
     )
     with show_progress() as progress:
+        if not grammar:
+            recall_grammar(campaign.folder, progress)
         record = run_campaign(campaign, outcome, progress)
     (_print_document if as_json else _print_summary)(record, campaign.folder)
     click.get_current_context().exit(int(record.failed))
+
+
+def recall_grammar(folder: CampaignFolder, progress: Progress) -> None:
+    """For a command without a grammar, whose user may expect the campaign's to carry over."""
+    if folder.record.exists() and (name := load_record(folder.record, RunRecord).grammar):
+        progress.note(f"This campaign has used the grammar {name}. Give --grammar to use it again.")
 
 
 def print_finding(finding: Finding) -> None:

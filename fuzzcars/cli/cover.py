@@ -9,7 +9,6 @@ from fuzzcars.cli.options import json_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.records.coverage import Coverage
@@ -46,9 +45,10 @@ def command(
     """
     from fuzzcars.fuzzing.builds import prepare
     from fuzzcars.fuzzing.coverage import Replayer, trace_files
+    from fuzzcars.fuzzing.findings import inputs_among
     from fuzzcars.report.coverage_files import lcov, write_annotated_source
 
-    inputs = list_inputs(paths)
+    inputs = inputs_among(paths)
     if not inputs:
         raise InputError(f"There are no inputs in {', '.join(map(str, paths))}.")
     with show_progress() as progress:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fuzzcars.cli.campaigns import recall_grammar
 from fuzzcars.cli.options import grammar_option, json_option, out_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
@@ -63,6 +64,8 @@ def command(
     with show_progress() as progress:
         if not saved:
             progress.note(f"There is no campaign in {campaign.root}, so only starting inputs are exported.")
+        if not grammar:
+            recall_grammar(campaign, progress)
         build = prepare(target, progress)
         with Rerunner(build, limits) as rerunner:
             failing = {file for file, _ in faults_of(rerunner, files, progress)}

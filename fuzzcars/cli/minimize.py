@@ -9,7 +9,6 @@ from fuzzcars.cli.options import Duration, grammar_option, json_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.progress import Progress
@@ -91,8 +90,9 @@ def _prune(
     build: Build, folder: Path, out: Path, limits: FuzzSettings, progress: Progress
 ) -> tuple[int, int]:
     from fuzzcars.fuzzing.coverage import Replayer, prune
+    from fuzzcars.fuzzing.findings import inputs_among
 
-    files = list_inputs([folder])
+    files = inputs_among([folder])
     if not files:
         raise InputError(f"There are no inputs in {folder}.")
     with Replayer(build, limits.timeout, limits.memory) as replayer:

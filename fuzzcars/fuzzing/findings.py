@@ -28,9 +28,16 @@ def now() -> str:
 
 
 def inputs_among(paths: Iterable[Path]) -> list[Path]:
-    """Like `list_inputs`, but of a finding's folder it takes only the inputs."""
+    """Like `list_inputs`, but of a campaign's or a finding's folder it takes only the inputs."""
     notes = (RECORD, _STACK, _SCRIPT)
-    return [p for p in list_inputs(paths) if not (p.name in notes and p.with_name(RECORD).exists())]
+    files = list_inputs(part for path in paths for part in _parts_with_inputs(path))
+    return [p for p in files if not (p.name in notes and p.with_name(RECORD).exists())]
+
+
+def _parts_with_inputs(path: Path) -> list[Path]:
+    campaign = CampaignFolder(path)
+    parts = [part for part in (campaign.seeds, campaign.queue, campaign.findings) if part.is_dir()]
+    return parts if parts and campaign.record.is_file() else [path]
 
 
 def replay_command(target: Target, settings: FuzzSettings, path: Path) -> str:

@@ -28,6 +28,7 @@ _SECONDS_BETWEEN_COLLECTIONS = 0.5
 _SECONDS_BETWEEN_RECORDS = 30
 _SECONDS_TO_PROVE_FEEDBACK = 5
 _SECONDS_FOR_STACKS = 3
+_EDGES_OF_A_WRAPPER = 10
 _MEMORY_POINTS = 200
 _FAILURES_FORGIVEN = 2
 _LOG_LINE = re.compile(r"^#(\d+)\t(\w+) *(?:cov: (\d+))?", re.MULTILINE)
@@ -219,24 +220,34 @@ class Supervisor:
         mutants_ran = any(status.executions > 2 * corpus_executions + 100 for status in statuses)
         if self._plan.grammar and mutants_ran and not any(status.mutations for status in statuses):
             raise BrokenRunError("Atheris never calls the grammar mutator.", "Use --mutator bytes.")
-        # An entry and the two ways out of one condition make three edges. But libFuzzer does not see a way
-        # that ends the process, nor one whose inputs have left the queue, and hangs leave few executions.
+        # Feedback is a condition taken both ways. But nothing sees a way that ends the process, nor one
+        # whose inputs have left the queue, and hangs leave few executions.
         if self._process_died or any(finding.reproduced for finding in self.store.findings):
             blind = mutants_ran and not self.sitting.edges
+        elif self._build.library:
+            blind = self.sitting.edges < 3  # an entry and the two ways
         else:
-            blind = self.sitting.edges < 3
+            blind = not any(status.branched for status in statuses)
         if blind:
             raise self._no_feedback()
+        if last_chance and self.sitting.edges < _EDGES_OF_A_WRAPPER:
+            self._progress.note(
+                f"Inputs reached only {self.sitting.edges} edges, so the parser itself may give no feedback. "
+                + self._feedback_advice()
+            )
+
+    def _feedback_advice(self) -> str:
+        if self._build.library:
+            return "Check that the harness passes its input to code that is compiled with it."
+        return (
+            "Only Python code in the modules of --measure gives feedback. "
+            "For a C extension, fuzz its C source through a harness.c."
+        )
 
     def _no_feedback(self) -> BrokenRunError:
         name, findings = self._build.target.name, self.sitting.findings
-        cause = f"{name} gives no coverage feedback: its inputs reached {self.sitting.edges} of its edges."
-        fix = "Check that the harness passes its input to code that is compiled with it."
-        if not self._build.library:
-            fix = (
-                "Only Python code in the modules of --measure gives feedback. "
-                "For a C extension, fuzz its C source through a harness.c."
-            )
+        cause = f"{name} gives no coverage feedback: no condition in its code went both ways."
+        fix = self._feedback_advice()
         if findings:
             cause += f" Inputs fail with {findings[0].fault.title}: {findings[0].fault.message}"
             fix += "" if self._build.library else " If that is how it refuses bad input, add --expect."

@@ -21,6 +21,7 @@ import msgspec
 
 from fuzzcars.core.corpus import save_input
 from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.worker.branches import watch_for_a_branch
 from fuzzcars.worker.exceptions import ExceptionReporter
 from fuzzcars.worker.guard import Guard
 from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
@@ -98,6 +99,8 @@ class _Worker:
             if self._behind:
                 self._catch_up(data)
                 return
+            if not self._status.ready and not self._job.build.library:
+                watch_for_a_branch(self._status)  # not sooner: Atheris rebinds its names as it starts
             self._status.ready = True
             self._rng.seed(self._rng.random())  # or each child would make the same mutants
             self._in_child = self._guard.fork()

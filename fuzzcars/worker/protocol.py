@@ -71,6 +71,7 @@ class Status(ctypes.Structure):
 
     _fields_ = (
         ("ready", ctypes.c_bool),  # the handshake: the target is loaded, so a death is no failure to start
+        ("branched", ctypes.c_bool),  # a Python target has taken a condition both ways
         ("size", ctypes.c_int64),  # of the input that is running, or IDLE
         ("executions", ctypes.c_int64),
         ("mutations", ctypes.c_int64),

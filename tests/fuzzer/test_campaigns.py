@@ -134,6 +134,67 @@ def test_native_code_behind_a_python_wrapper_gives_no_feedback(fuzz):
     assert "no coverage feedback" in result.stderr
 
 
+_CHAIN = """
+import contextlib, sqlite3
+def connect(): return sqlite3.connect(":memory:")
+def query(text): return "SELECT " + text
+def execute(text):
+    with contextlib.closing(connect()) as database:
+        try:
+            database.execute(query(text)).fetchall()
+        except sqlite3.OperationalError:
+            pass
+        database.rollback()
+def run(text: str):
+    try:
+        execute(text)
+    except sqlite3.Error:
+        pass
+    except ValueError:
+        pass
+    connect().close()
+"""
+
+
+def test_calls_and_exception_handlers_are_no_feedback(fuzz):
+    Path("chain.py").write_text(_CHAIN)
+    result = fuzz("chain.py:run", time=1)
+    assert result.code == 3
+    assert "no coverage feedback" in result.stderr
+
+
+@pytest.mark.parametrize("body", ["if len(data) > 2: return 1", "return data and 1", "for _ in data: pass"])
+def test_one_real_branch_is_feedback_and_so_little_is_noted(fuzz, body):
+    Path("tiny.py").write_text(f"def run(data):\n    {body}\n")
+    result = fuzz("tiny.py:run")
+    assert result.code == 0
+    assert "the parser itself may give no feedback" in result.stderr
+
+
+def test_a_campaigns_folder_stands_for_its_inputs_alone(fuzz, cli, planted, inputs, out):
+    fuzz(planted("clean"), inputs(b"[", b"[]"), time=0)
+    words = ("--target", planted("clean"), out.root, "--json")
+    assert cli("cover", *words).json["inputs"] == 2
+    assert cli("replay", *words).json["inputs"] == 2
+    assert cli("minimize", *words).json["inputs_before"] == 2
+
+
+def test_a_grammar_that_is_left_out_later_is_pointed_out(fuzz, cli, planted, inputs, out):
+    hint, target = "has used the grammar json", planted("clean")
+    assert hint not in fuzz(target, inputs(b"[]"), "--grammar", "json", "--no-examples", time=0).stderr
+    assert hint in fuzz(target, time=0).stderr
+    assert hint in cli("export", "--target", target, "--out", out.root).stderr
+
+
+@pytest.mark.parametrize("option", ["--sarif", "--junit", "--lcov", "--annotate", "--write-baseline"])
+def test_a_result_that_cannot_be_written_is_refused_before_the_run(fuzz, planted, out, option):
+    Path("file").touch()
+    result = fuzz(planted("clean"), option, "file/below/result")
+    assert result.code == 2
+    assert "not a folder" in result.stderr
+    assert not out.root.exists()
+
+
 def test_a_target_that_cannot_be_imported_is_bad_input(fuzz, out):
     Path("broken.py").write_text("import no_such_module\n")
     result = fuzz("broken.py:parse")

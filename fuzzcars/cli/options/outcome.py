@@ -1,5 +1,6 @@
 """The options of a CI job: what fails it, and which files it leaves."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +11,19 @@ from fuzzcars.cli.options import Decorator, option_group
 if TYPE_CHECKING:
     from fuzzcars.campaign.outcome import Outcome
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+class _Destination(click.Path):
+    """A place that is written after the run, and so is checked before it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        nearest = next(filter(Path.exists, Path(value).absolute().parents), Path("/"))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            self.fail(f"{str(nearest)!r} is not a folder that can be written to.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+_FILE = _Destination(dir_okay=False, path_type=Path)
+_FOLDER = _Destination(file_okay=False, path_type=Path)
 
 
 def _outcome(baseline: Path | None, **values: Any) -> "Outcome":
@@ -36,7 +48,11 @@ def outcome_options(with_coverage: bool = True) -> Decorator:
     return option_group(
         "outcome",
         _outcome,
-        click.option("--baseline", type=_FILE, help="Known findings, which do not fail the run."),
+        click.option(
+            "--baseline",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Known findings, which do not fail the run.",
+        ),
         click.option(
             "--write-baseline", "new_baseline", type=_FILE, help="Accept all findings into this file."
         ),
