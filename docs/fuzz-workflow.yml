@@ -12,7 +12,9 @@ permissions:
   security-events: write # for the SARIF upload
 
 env:
-  FUZZCARS: git+https://github.com/OWNER/fuzzcars@COMMIT # where pip gets fuzzcars
+  # A PLACEHOLDER: replace it. Give pip the place of your copy of fuzzcars, as git+https://ADDRESS@COMMIT
+  # or as the path of a wheel in your repository.
+  FUZZCARS: REPLACE_ME
   TARGET: fuzz/target.toml
   BASELINE: fuzz/baseline.json # from --write-baseline; an empty file accepts nothing
   TIME: ${{ github.event_name == 'schedule' && '30m' || '3m' }}
@@ -32,7 +34,12 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y clang libclang-rt-dev llvm
       - name: Install fuzzcars
-        run: pip install "$FUZZCARS"
+        run: |
+          if [ "$FUZZCARS" = REPLACE_ME ]; then
+            echo "::error::Set FUZZCARS, at the top of this workflow, to where pip gets fuzzcars."
+            exit 2
+          fi
+          pip install "$FUZZCARS"
 
       - name: Cache the model
         uses: actions/cache@v4
