@@ -37,3 +37,6 @@ class Tracer(Protocol):
 
     def source_lines(self) -> Iterator[SourceLine]:
         """Every executable line of the target in order, and whether any input traced so far ran it."""
+
+    def reset(self) -> None:
+        """Forget which lines have run."""

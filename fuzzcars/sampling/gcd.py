@@ -2,7 +2,7 @@
 
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
-from fuzzcars.sampling.step import Restricted, Steps
+from fuzzcars.sampling.step import Step, Steps
 from fuzzcars.sampling.trie import NOTHING
 
 
@@ -11,15 +11,14 @@ class Gcd(Policy):
         attempt = self.start.copy()
         while attempt.running:
             (step,) = yield [attempt]
-            if attempt.matcher.allows(step.token):  # most are, and then no mask is needed
-                attempt.push(step.token, step.logprob)
-            else:
-                push_one_of(attempt, step.restrict(attempt.matcher.mask()))
+            push_allowed(attempt, step)
         return Outcome(attempt)
 
 
-def push_one_of(attempt: Attempt, allowed: Restricted) -> None:
-    if allowed.log_mass == NOTHING:  # a dead end: the vocabulary lacks the bytes that must follow
-        attempt.state = State.REJECTED
-    else:
+def push_allowed(attempt: Attempt, step: Step) -> None:
+    if attempt.matcher.allows(step.token):  # most are, and then no mask is needed
+        attempt.push(step.token, step.logprob)
+    elif (allowed := step.restrict(attempt.matcher.mask())).log_mass > NOTHING:
         attempt.push(*allowed.draw())
+    else:  # a dead end: the vocabulary lacks the bytes that must follow
+        attempt.state = State.REJECTED

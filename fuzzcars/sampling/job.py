@@ -46,12 +46,11 @@ class Job:
         """Why no more draws may start, although samples are missing."""
         if not self.policy.start.running:
             return f"no valid text starts with {self.request.opener!r}"
-        if self.policy.used_up or self._repeats >= _REPEATS_WHEN_USED_UP:
-            return (
-                "the language is used up"
-                if self._started > self._failed
-                else "no valid text fits in --max-tokens"
-            )
+        if self.policy.used_up:
+            found_any = self._started > self._failed
+            return "the language is used up" if found_any else "no valid text fits in --max-tokens"
+        if self._repeats >= _REPEATS_WHEN_USED_UP:
+            return "only repeats come, so the language is used up or the temperature is too low"
         limit = self.request.max_attempts
         return f"{limit} attempts gave no more" if limit is not None and self._started >= limit else None
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzcars.core.records.seeding import Proposal
 from fuzzcars.sampling.attempt import Attempt, State
-from fuzzcars.sampling.gcd import push_one_of
+from fuzzcars.sampling.gcd import push_allowed
 from fuzzcars.sampling.policy import Outcome, Policy
 from fuzzcars.sampling.step import Restricted, Steps
 
@@ -55,7 +55,7 @@ class Mcmc(Policy):
             (step,) = yield [attempt]
             allowed = step.restrict(attempt.matcher.mask())
             before = attempt.logprob
-            push_one_of(attempt, allowed)
+            push_allowed(attempt, step)
             if attempt.state is not State.REJECTED:
                 cut_weight = self._cut_weight(len(positions), allowed)
                 positions.append(

@@ -60,8 +60,12 @@ class Ledger:
             else None
         )
 
+    @property
+    def uses_model(self) -> bool:
+        return self.record.settings.sampler.method != "random"
+
     def prompt_number(self, prompt: Prompt) -> int | None:
-        if self.record.settings.sampler.method == "random":
+        if not self.uses_model:
             return None
         if prompt not in self._prompts:
             self._prompts[prompt] = len(self._prompts)

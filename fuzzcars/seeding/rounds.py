@@ -29,6 +29,8 @@ _ROUNDS = 4
 _SEEDS_IN_A_ROUND = range(10, 250)
 """Fewer would leave rows idle. With more, an interrupted round would lose much."""
 _BARREN_ROUNDS_TO_GIVE_UP = 4
+_MOST_ATTEMPTS = 64
+_FEWEST_OPENERS = 4
 
 
 class Rounds:
@@ -56,6 +58,7 @@ class Rounds:
         example_parts = [part for example in catalogue.examples for part in self._parts_of(example)]
         self._example_parts = frozenset(example_parts)
         self._saved_parts: set[str] = set()
+        self._kept_texts = list(catalogue.examples)
         self._planner = ScenePlanner(catalogue, example_parts or catalogue.stand_ins, self._names, rng)
         self._assembler = Assembler(recipe.parts_per_seed, check_after("").complete, tracer)
         self._assembler.know_examples(catalogue.examples)
@@ -83,7 +86,7 @@ class Rounds:
             if barren == _BARREN_ROUNDS_TO_GIVE_UP:
                 return sampler.shortfall or "the language is used up"
             if missing - ledger.missing < min(planned, missing) / 2:
-                self._attempts_per_opener *= 2
+                self._attempts_per_opener = min(2 * self._attempts_per_opener, _MOST_ATTEMPTS)
         return ledger.spent_budget if ledger.missing else None
 
     def derive(self, request: Request) -> str | None:
@@ -97,12 +100,15 @@ class Rounds:
     def _round(self, sampler: "Sampler | DerivingSampler", seeds: int) -> None:
         ledger, recipe = self._ledger, self._recipe
         if self._tracer:
+            self._tracer.reset()  # it has also seen texts that were not kept
+            for text in self._kept_texts:
+                self._tracer.trace(text.encode())
             self._openers.steer(
                 list(self._tracer.source_lines()), sorted(self._example_parts | self._saved_parts)
             )
         # With nothing to choose between whole texts by, more than one for each seed would be waste.
         per_seed = recipe.openers_per_seed if self._tracer or recipe.parts_per_seed > 1 else 1
-        scenes = self._planner.plan(self._openers.choose(seeds * per_seed), seeds)
+        scenes = self._planner.plan(self._openers.choose(max(seeds * per_seed, _FEWEST_OPENERS)), seeds)
 
         written: dict[tuple[Scene, bool], list[Part]] = defaultdict(list)
         for sample in sampler.run(self._requests(scenes), ledger.tokens_left, ledger.seconds_left):
@@ -114,6 +120,7 @@ class Rounds:
             parts, closing = written[scene, False], written[scene, True]
             for draft in self._assembler.assemble(scene.setup, parts, closing, scene.seeds):
                 ledger.save(draft)
+                self._kept_texts.append(draft.text)
                 self._saved_parts.update(part.text for part in draft.parts)
 
     def _requests(self, scenes: Sequence[Scene]) -> Iterator[Request]:
@@ -122,7 +129,9 @@ class Rounds:
             closing = self._rng.choices(self._closing, k=recipe.closing_parts * scene.seeds)
             for opener, count in Counter([*scene.openers, *closing]).items():
                 usable = Check(complete=functools.partial(self._is_usable, opener))
-                check = opener.check & usable & self._check_after(scene.setup)
+                check = usable & self._check_after(scene.setup)
+                if self._ledger.uses_model:
+                    check &= opener.check
                 attempts = count * self._attempts_per_opener
                 request = Request(scene.prompt, count, opener.text, check, recipe.stop_at, True, attempts)
                 self._asked[request] = scene, opener
@@ -130,9 +139,9 @@ class Rounds:
 
     def _part(self, text: str, scene: Scene, opener: Opener) -> Part:
         opener.completed += 1
-        prompt = self._ledger.prompt_number(scene.prompt)
-        if prompt is None:
+        if not self._ledger.uses_model:
             return Part(SeedPart(None, "", text))
+        prompt = self._ledger.prompt_number(scene.prompt)
         return Part(SeedPart(prompt, opener.text, text.removeprefix(opener.text), opener.source), opener)
 
     def _is_usable(self, opener: Opener, part: str) -> bool:

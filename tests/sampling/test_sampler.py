@@ -65,7 +65,7 @@ def test_a_time_budget_ends_sampling():
 def test_distinct_sampling_finds_the_whole_language_and_stops():
     samples = sample(MODEL, SMALL, count=100, distinct=True, temperature=1, seed=0)
     assert sorted(drawn.text for drawn in samples) == sorted(MIXED_LENGTHS)
-    assert samples.shortfall == "the language is used up"
+    assert "the language is used up" in samples.shortfall
 
 
 @pytest.mark.parametrize("method", WITH_A_MODEL)

@@ -115,6 +115,7 @@ def test_a_prompt_file_as_windows_saves_it_gives_the_same_samples(fuzzcars):
         ("sample --grammar json --prompt x --device abacus", "Cannot use the device"),
         ("sample --grammar json --prompt-file missing.txt", "Cannot read missing.txt"),
         ("seed", "Seeds need a grammar"),
+        ("seed --grammar json --prompt caf\udce9", "not UTF-8"),
     ],
 )
 def test_mistakes_are_named(words, message):

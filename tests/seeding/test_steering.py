@@ -37,7 +37,11 @@ def test_a_part_goes_where_the_whole_seed_stays_valid():
 
 
 def test_seeds_stay_short():
-    (seed,) = texts(Assembler(100, lambda text: True, None).assemble("", parts(*(chr(200 + n) * 100 for n in range(50))), [], 1))
+    (seed,) = texts(
+        Assembler(100, lambda text: True, None).assemble(
+            "", parts(*(chr(200 + n) * 100 for n in range(50))), [], 1
+        )
+    )
     assert MAX_JOINED_BYTES - 201 < len(seed.encode()) <= MAX_JOINED_BYTES
 
 

@@ -1,5 +1,6 @@
 """The options of sampling and seeding."""
 
+import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -21,6 +22,8 @@ def _settings(prompt: str | None, prompt_file: Path | None, **values: Any) -> Se
         if prompt is not None:
             raise InputError("--prompt and --prompt-file were both given.", "Keep one of them.")
         prompt = read_text(prompt_file).rstrip("\n")  # editors end a file with a newline
+    if prompt and re.search("[\ud800-\udfff]", prompt):  # how Python passes on bytes that it cannot decode
+        raise InputError("--prompt is not UTF-8 text.", "Use a UTF-8 terminal, or --prompt-file.")
     sampler = {name: values.pop(name) for name in SamplerSettings.__struct_fields__ if name in values}
     return SeedingSettings(sampler=SamplerSettings(**sampler), prompt=prompt, **values)
 
