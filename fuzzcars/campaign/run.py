@@ -87,6 +87,7 @@ def seed_campaign(
     seeding: SeedingSettings,
     random_seed: int,
     progress: Progress = SILENT,
+    for_target: bool = True,
 ) -> Seeding:
     """Top seeds/ up to `seeding.count`. The caller holds the folder by `exclusive_use`."""
     record = _open_record(folder, build, grammar)
@@ -107,7 +108,7 @@ def seed_campaign(
         save_record(folder.record, record)
 
     with Replayer(build) if build else nullcontext() as tracer:
-        result = Seeder(missing, grammar).write(folder.seeds, random_seed, tracer, progress, on_record=save)
+        result = Seeder(missing, grammar).write(folder.seeds, random_seed, tracer, progress, for_target=for_target, on_record=save)
     save(result)
     return result
 
