@@ -4,11 +4,14 @@ import shutil
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from fuzzcars.campaign.cluster_rounds import ClusterRounds
 from fuzzcars.campaign.measure import measure, origins_of
 from fuzzcars.campaign.outcome import Outcome
+from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.versions import installed_versions
 from fuzzcars.core.corpus import CampaignFolder, exclusive_use, list_inputs
 from fuzzcars.core.errors import BrokenRunError, InputError
@@ -29,6 +32,9 @@ from fuzzcars.fuzzing.supervisor import Supervisor
 from fuzzcars.fuzzing.triage import Triage
 from fuzzcars.grammar import Grammar
 
+if TYPE_CHECKING:
+    from fuzzcars.campaign.cluster import Cluster
+
 
 @dataclass(frozen=True, kw_only=True)
 class Campaign:
@@ -41,6 +47,7 @@ class Campaign:
     """None fuzzes from the seeds that are there."""
     user_inputs: tuple[Path, ...] = ()
     use_examples: bool = True
+    cluster: "Cluster | None" = None
 
 
 def run_campaign(campaign: Campaign, outcome: Outcome, progress: Progress = SILENT) -> RunRecord:
@@ -65,7 +72,11 @@ def run_campaign(campaign: Campaign, outcome: Outcome, progress: Progress = SILE
             build, grammar, folder, inputs, campaign.fuzzing, campaign.random_seed, progress
         )
         record.fuzzings.append(supervisor.sitting)
-        supervisor.run(on_record=lambda: save_record(folder.record, record))
+        fuzzer: Supervisor | ClusterRounds = supervisor
+        if campaign.cluster:
+            parcel = Parcel.pack(build, grammar, travels=True)
+            fuzzer = ClusterRounds(campaign.cluster, parcel, supervisor, folder, inputs, progress)
+        fuzzer.run(on_record=lambda: save_record(folder.record, record))
         _triage(campaign, build, supervisor.store, progress)
         record.findings = supervisor.store.findings
         outcome.judge(record)
@@ -88,6 +99,7 @@ def seed_campaign(
     random_seed: int,
     progress: Progress = SILENT,
     for_target: bool = True,
+    cluster: "Cluster | None" = None,
 ) -> Seeding:
     """Top seeds/ up to `seeding.count`. The caller holds the folder by `exclusive_use`."""
     record = _open_record(folder, build, grammar)
@@ -107,8 +119,17 @@ def seed_campaign(
         record.seedings = [*earlier, latest]
         save_record(folder.record, record)
 
+    if build and cluster and (gpus := cluster.gpu_executor()):
+        from fuzzcars.campaign.remote_seeding import Order, seed_remotely
+
+        parcel, orders = Parcel.pack(build, grammar, travels=True), {folder.seeds: Order(random_seed)}
+        (result,) = seed_remotely(gpus, parcel, missing, FuzzSettings(), orders, progress).values()
+        save(result)
+        return result
     with Replayer(build) if build else nullcontext() as tracer:
-        result = Seeder(missing, grammar).write(folder.seeds, random_seed, tracer, progress, for_target=for_target, on_record=save)
+        result = Seeder(missing, grammar).write(
+            folder.seeds, random_seed, tracer, progress, for_target=for_target, on_record=save
+        )
     save(result)
     return result
 
@@ -117,7 +138,15 @@ def _seed(campaign: Campaign, seeding: SeedingSettings, build: Build, progress: 
     if not campaign.grammar:
         progress.note(f"{build.target.name} names no grammar, so no seeds are made. --grammar gives it one.")
         return
-    result = seed_campaign(build, campaign.grammar, campaign.folder, seeding, campaign.random_seed, progress)
+    result = seed_campaign(
+        build,
+        campaign.grammar,
+        campaign.folder,
+        seeding,
+        campaign.random_seed,
+        progress,
+        cluster=campaign.cluster,
+    )
     if result.shortfall:
         if not (count := len(_seeds(campaign.folder))):
             raise BrokenRunError(f"No seed could be made: {result.shortfall}", "`fuzzcars fuzz` needs none.")

@@ -23,6 +23,7 @@ from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Target
 
 if TYPE_CHECKING:
+    from fuzzcars.campaign.cluster import Cluster
     from fuzzcars.campaign.outcome import Outcome
 
 _FINDINGS_SHOWN = 10
@@ -59,6 +60,7 @@ def conduct(
     outcome: "Outcome",
     as_json: bool,
     seeding: SeedingSettings | None = None,
+    cluster: "Cluster | None" = None,
 ) -> None:
     from fuzzcars.campaign.run import Campaign, run_campaign
     from fuzzcars.grammar import Grammar
@@ -73,6 +75,7 @@ def conduct(
         seeding=replace(seeding, use_examples=not no_examples) if seeding else None,
         user_inputs=inputs,
         use_examples=not no_examples,
+        cluster=cluster,
     )
     with show_progress() as progress:
         if not grammar:

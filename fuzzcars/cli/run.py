@@ -5,12 +5,14 @@ from typing import Any
 import click
 
 from fuzzcars.cli.campaigns import campaign_options, conduct
+from fuzzcars.cli.options.cluster import cluster_option
 from fuzzcars.cli.options.seeding import seeding_options
 
 
 @click.command("run")
 @campaign_options
 @seeding_options()
+@cluster_option
 def command(**options: Any) -> None:
     """The main job: build, seed, fuzz, measure, report.
 
