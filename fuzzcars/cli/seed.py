@@ -36,7 +36,7 @@ def command(
     With --target they also pass the format's check, and coverage steers them. Run again, it makes only the
     seeds that are still missing from --count.
     """
-    from fuzzcars.campaign.run import seed_campaign
+    from fuzzcars.campaign.seeds import top_up_seeds
     from fuzzcars.cli.output import print_json, say, show_progress
     from fuzzcars.core.corpus import CampaignFolder, exclusive_use
     from fuzzcars.grammar import Grammar
@@ -49,7 +49,7 @@ def command(
     with show_progress() as progress, exclusive_use(folder.root):
         build = _build_if_possible(target, progress) if target else None
         settings = replace(seeding, use_examples=not no_examples)
-        result = seed_campaign(
+        result = top_up_seeds(
             build, language, folder, settings, random_seed, progress, for_target=bool(target)
         )
 
