@@ -1,1 +1,7 @@
 """A causal language model as a batch of rows."""
+
+import os
+
+# By default torch's threads spin for milliseconds between operations. With any other busy process on the
+# machine they then wait for each other, and sampling is several times slower. Read when torch is imported.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")

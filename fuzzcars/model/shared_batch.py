@@ -50,12 +50,12 @@ class SharedBatch:
         self._seat(rows)
         *early, last = self._known_tokens()
         for known in early:
-            self._run(known, [])
-        logits = self._run(last, [(index, len(slot.row.tokens)) for index, slot in enumerate(self._slots)])
+            self._run(known, [], outputs=[0])
+        latest = [(index, len(slot.row.tokens)) for index, slot in enumerate(self._slots)]
+        seat = {slot.row: index for index, slot in enumerate(self._slots)}
         for slot in self._slots:
             slot.filled = len(slot.row.tokens) + 1
-        seat = {slot.row: index for index, slot in enumerate(self._slots)}
-        return logits.index_select(0, self._tensor([seat[row] for row in rows]))
+        return self._run(last, latest, outputs=[len(last) + seat[row] for row in rows])
 
     def _seat(self, rows: Sequence[Row]) -> None:
         """Give each row a slot below len(rows), moving as few as possible."""
@@ -105,7 +105,7 @@ class SharedBatch:
             return output[0].transpose(0, 1).reshape(queries.shape)
 
         if tokens:
-            self._forward(tokens, range(len(tokens)), attend, logits=1)
+            self._forward(tokens, range(len(tokens)), attend, outputs=[0])
         return prompt
 
     def _known_tokens(self) -> Iterator[list[tuple[int, int]]]:
@@ -119,7 +119,7 @@ class SharedBatch:
                 places += [(index, offset) for offset in range(len(slot.row.tokens))]
         yield places
 
-    def _run(self, known: list[tuple[int, int]], latest: list[tuple[int, int]]) -> Tensor:
+    def _run(self, known: list[tuple[int, int]], latest: list[tuple[int, int]], outputs: list[int]) -> Tensor:
         """One pass of the network. `latest` has the last token of every slot, or is empty."""
         places = known + latest
         slots, offsets = self._tensor(places).unbind(1)
@@ -150,7 +150,7 @@ class SharedBatch:
 
         tokens = [self._slots[index].token(offset) for index, offset in places]
         positions = [self._slots[index].prompt.length + offset for index, offset in places]
-        return self._forward(tokens, positions, attend, logits=len(latest) or 1)
+        return self._forward(tokens, positions, attend, outputs)
 
     def _readers(self, prompts: list[_Prompt]) -> list[tuple[_Prompt, Tensor | slice]]:
         """Each prompt, with the tokens of the pass that read it."""
@@ -177,16 +177,17 @@ class SharedBatch:
         return self._store[layer]
 
     def _forward(
-        self, tokens: Sequence[int], positions: Sequence[int], attend: Attend, logits: int
+        self, tokens: Sequence[int], positions: Sequence[int], attend: Attend, outputs: list[int]
     ) -> Tensor:
+        """The logits after the tokens at `outputs`. The output layer, the largest, skips all others."""
         output: Tensor = self._network(
             input_ids=self._tensor(tokens)[None],
             position_ids=self._tensor(positions)[None],
             use_cache=False,
-            logits_to_keep=logits,
+            logits_to_keep=self._tensor(outputs),
             attend=attend,
         ).logits
-        return output[0, -logits:]
+        return output[0]
 
     def _bias(self, visible: Tensor) -> Tensor:
         return torch.where(visible, 0.0, -torch.inf).to(self._network.dtype)

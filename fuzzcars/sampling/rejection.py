@@ -14,6 +14,7 @@ MAX_NODES = 100_000
 # Storing a prefix costs a mask, which pays only if another attempt comes by. So a prefix is stored if one
 # would within this many times the attempts that the request has needed so far.
 _HORIZON = 30
+_FIRST_ATTEMPTS = 100
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Rejection(Policy):
         self.trie = Trie(learning.max_nodes)
         self._masks = learning.masks
         self._distinct = distinct
-        self._count = count
+        self._expected = min(count, _FIRST_ATTEMPTS)
         self._started = 0
 
     @property
@@ -97,6 +98,6 @@ class Rejection(Policy):
         log_reach = attempt.logprob + logprob - self.trie.root.log_mass
         return (
             not self.trie.frozen
-            and log_reach > -math.log(_HORIZON * max(self._count, self._started))
+            and log_reach > -math.log(_HORIZON * max(self._expected, self._started))
             and (not self._masks or attempt.matcher.allows(token))  # else the mask has ruled it out
         )
