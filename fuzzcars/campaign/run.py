@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fuzzcars.campaign.ci_job import CiJob
 from fuzzcars.campaign.cluster_rounds import ClusterRounds
 from fuzzcars.campaign.measure import measure, origins_of
-from fuzzcars.campaign.outcome import Outcome
 from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.record import open_record, read_record
 from fuzzcars.campaign.seeds import saved_seeds, top_up_seeds
@@ -48,7 +48,7 @@ class Campaign:
     cluster: "Cluster | None" = None
 
 
-def run_campaign(campaign: Campaign, outcome: Outcome, progress: Progress = SILENT) -> RunRecord:
+def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT) -> RunRecord:
     target, grammar, folder = campaign.target, campaign.grammar, campaign.folder
     toolchain.require("atheris")
     starting: dict[Origin, list[Path]] = {
@@ -77,7 +77,7 @@ def run_campaign(campaign: Campaign, outcome: Outcome, progress: Progress = SILE
         fuzzer.run(on_record=lambda: save_record(folder.record, record))
         _triage(campaign, build, supervisor.store, progress)
         record.findings = supervisor.store.findings
-        outcome.judge(record)
+        ci_job.judge(record)
         for finding in record.findings:
             supervisor.store.save(finding)
         shutil.rmtree(folder.scratch)
@@ -85,7 +85,7 @@ def run_campaign(campaign: Campaign, outcome: Outcome, progress: Progress = SILE
         with Replayer(build, campaign.fuzzing.timeout, campaign.fuzzing.memory) as replayer:
             record.measurement = measure(replayer, folder.queue, record.origins, record.fuzzings, progress)
         save_record(folder.record, record)
-        _report(record, folder, outcome, progress)
+        _report(record, folder, ci_job, progress)
     return record
 
 
@@ -117,9 +117,9 @@ def _triage(campaign: Campaign, build: Build, store: FindingStore, progress: Pro
         triage.minimize_findings(campaign.grammar)
 
 
-def _report(record: RunRecord, folder: CampaignFolder, outcome: Outcome, progress: Progress) -> None:
+def _report(record: RunRecord, folder: CampaignFolder, ci_job: CiJob, progress: Progress) -> None:
     progress.update("Writing the report")
     from fuzzcars.report.run_page import render_run  # its plotting library would delay the start of fuzzing
 
     write_atomically(folder.report, render_run(record).encode())
-    outcome.write_files(record)
+    ci_job.write_files(record)

@@ -9,8 +9,8 @@ import click
 from msgspec.structs import asdict, replace
 
 from fuzzcars.cli.options import grammar_option, json_option, out_option, random_seed_option
+from fuzzcars.cli.options.ci_job import ci_job_options
 from fuzzcars.cli.options.fuzzing import fuzzing_options
-from fuzzcars.cli.options.outcome import outcome_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import CampaignFolder
@@ -23,8 +23,8 @@ from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Target
 
 if TYPE_CHECKING:
+    from fuzzcars.campaign.ci_job import CiJob
     from fuzzcars.campaign.cluster import Cluster
-    from fuzzcars.campaign.outcome import Outcome
 
 _FINDINGS_SHOWN = 10
 _PLACES_OF_A_REFUSAL = 3
@@ -41,7 +41,7 @@ def campaign_options(function: Callable[..., Any]) -> Callable[..., Any]:
         fuzzing_options(),
         click.option("--no-examples", is_flag=True, help="Leave out the format's bundled examples."),
         random_seed_option,
-        outcome_options(),
+        ci_job_options(),
         json_option,
     )
     for option in reversed(options):
@@ -57,7 +57,7 @@ def conduct(
     fuzzing: FuzzSettings,
     no_examples: bool,
     random_seed: int,
-    outcome: "Outcome",
+    ci_job: "CiJob",
     as_json: bool,
     seeding: SeedingSettings | None = None,
     cluster: "Cluster | None" = None,
@@ -80,7 +80,7 @@ def conduct(
     with show_progress() as progress:
         if not grammar:
             recall_grammar(campaign.folder, progress)
-        record = run_campaign(campaign, outcome, progress)
+        record = run_campaign(campaign, ci_job, progress)
     (_print_document if as_json else _print_summary)(record, campaign.folder)
     click.get_current_context().exit(int(record.failed))
 

@@ -8,6 +8,7 @@ from click.core import ParameterSource
 from msgspec.structs import replace
 
 from fuzzcars.cli.options import grammar_option, json_option, random_seed_option
+from fuzzcars.cli.options.ci_job import baseline_option
 from fuzzcars.cli.options.cluster import cluster_option
 from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.seeding import seeding_options
@@ -42,11 +43,7 @@ _DEFAULT_ARMS: tuple[Arm, ...] = ("cars", "gcd", "rs", "mcmc", *CONTROLS)
 @seeding_options(count=20, choose_method=False)
 @fuzzing_options()
 @cluster_option
-@click.option(
-    "--baseline",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Known findings, which do not fail the comparison.",
-)
+@baseline_option
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

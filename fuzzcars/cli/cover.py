@@ -6,6 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from fuzzcars.cli.options import json_option
+from fuzzcars.cli.options.ci_job import annotate_option, lcov_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
@@ -22,20 +23,14 @@ _FILES_SHOWN = 15
 @target_options()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @limit_options()
-@click.option(
-    "--lcov", "lcov_file", type=click.Path(dir_okay=False, path_type=Path), help="Write an lcov file."
-)
-@click.option(
-    "--annotate",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Write the source as HTML, with each line marked.",
-)
+@lcov_option
+@annotate_option
 @json_option
 def command(
     target: Target,
     paths: tuple[Path, ...],
     limits: FuzzSettings,
-    lcov_file: Path | None,
+    lcov: Path | None,
     annotate: Path | None,
     as_json: bool,
 ) -> None:
@@ -46,7 +41,7 @@ def command(
     from fuzzcars.fuzzing.builds import prepare
     from fuzzcars.fuzzing.coverage import Replayer, trace_files
     from fuzzcars.fuzzing.findings import inputs_among
-    from fuzzcars.report.coverage_files import lcov, write_annotated_source
+    from fuzzcars.report import coverage_files
 
     inputs = inputs_among(paths)
     if not inputs:
@@ -56,10 +51,10 @@ def command(
         with Replayer(build, limits.timeout, limits.memory) as replayer:
             accepted = sum(trace.accepted for _, trace in trace_files(replayer, inputs, progress))
             coverage = replayer.coverage()
-    if lcov_file:
-        write_atomically(lcov_file, lcov(coverage).encode())
+    if lcov:
+        write_atomically(lcov, coverage_files.lcov(coverage).encode())
     if annotate:
-        write_annotated_source(coverage, annotate)
+        coverage_files.write_annotated_source(coverage, annotate)
     if as_json:
         files = [{"name": file.name, **asdict(file.totals)} for file in coverage.files]
         about = {"target": target.name, "version": build.version, "inputs": len(inputs), "accepted": accepted}

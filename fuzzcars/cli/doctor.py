@@ -4,7 +4,6 @@ import click
 
 from fuzzcars.cli.options import json_option
 from fuzzcars.cli.output import print_json, say
-from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.files import cache_folder
 from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
 from fuzzcars.core.target import bundled_targets, load_target
@@ -40,5 +39,4 @@ def command(as_json: bool) -> None:
             say(f"{state:<9}{tool:<17}for {purpose}", style)
         say(f"\nThe model {DEFAULT_MODEL} {'is cached' if model_cached else 'is downloaded on first use'}.")
         say(f"Builds are kept in {cache_folder()}.")
-    if missing:
-        raise BrokenRunError(f"This machine lacks {', '.join(missing)}.", f"Run: {fix}")
+    toolchain.require(*missing)

@@ -7,8 +7,8 @@ import click
 
 from fuzzcars.cli.campaigns import print_finding
 from fuzzcars.cli.options import json_option
+from fuzzcars.cli.options.ci_job import ci_job_options
 from fuzzcars.cli.options.fuzzing import limit_options
-from fuzzcars.cli.options.outcome import outcome_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.records.fuzzing import FuzzSettings
@@ -16,17 +16,17 @@ from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.target import Target
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.outcome import Outcome
+    from fuzzcars.campaign.ci_job import CiJob
 
 
 @click.command("replay")
 @target_options()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @limit_options()
-@outcome_options(with_coverage=False)
+@ci_job_options(with_coverage=False)
 @json_option
 def command(
-    target: Target, paths: tuple[Path, ...], limits: FuzzSettings, outcome: "Outcome", as_json: bool
+    target: Target, paths: tuple[Path, ...], limits: FuzzSettings, ci_job: "CiJob", as_json: bool
 ) -> None:
     """Run inputs once each, and report what fails.
 
@@ -44,8 +44,8 @@ def command(
         with Rerunner(build, limits) as rerunner:
             findings = replay(rerunner, target, files, progress)
     record = RunRecord(target=target.name, target_spec=target.spec, findings=findings)
-    outcome.judge(record)
-    outcome.write_files(record)
+    ci_job.judge(record)
+    ci_job.write_files(record)
     if as_json:
         print_json(
             {"target": target.name, "version": build.version, "inputs": len(files), "findings": findings}

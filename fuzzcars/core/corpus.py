@@ -64,7 +64,7 @@ class CampaignFolder:
 
     @property
     def scratch(self) -> Path:
-        """Work in progress. It is gone after a whole run, and the next run takes up what a killed one left."""
+        """Work in progress. It is gone after a whole run, and the next takes up what a killed one left."""
         return self.root / ".work"
 
 

@@ -87,11 +87,6 @@ class Target(Manifest, frozen=True, kw_only=True):
     def language(self) -> Literal["c", "python"]:
         return "python" if self.function else "c"
 
-    @property
-    def measured(self) -> tuple[str, ...]:
-        """The modules of a Python target to instrument and count, each with its submodules."""
-        return self.measure
-
 
 class Build(Struct, frozen=True, kw_only=True):
     """A target that is ready to run on this machine."""
@@ -154,6 +149,8 @@ def _find(spec: str) -> Target:
         return _resolve(manifest, harness.parent, str(harness))
     if ":" in spec or path.suffix == ".py":
         return _resolve(Manifest(function=spec), Path.cwd(), None)
+    if path.is_dir():
+        raise InputError(f"The folder {spec} has no target.toml.", "Write one, or name a harness.c in it.")
     raise unknown_name(
         "target", spec, bundled_targets(), "module:function, file.py:function, harness.c or target.toml"
     )

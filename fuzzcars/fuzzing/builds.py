@@ -145,7 +145,7 @@ def _import_python(target: Target) -> Build:
         raise InputError(build)
     if not build.python_files():
         raise BrokenRunError(
-            f"There is no Python source in {', '.join(target.measured)}, so there is no coverage feedback.",
+            f"There is no Python source in {', '.join(target.measure)}, so there is no coverage feedback.",
             "Name the Python modules to measure with --measure. Fuzz native code through a C harness.",
         )
     return build

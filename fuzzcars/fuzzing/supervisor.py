@@ -34,19 +34,6 @@ _FAILURES_FORGIVEN = 2
 _LOG_LINE = re.compile(r"^#(\d+)\t(\w+) *(?:cov: (\d+))?", re.MULTILINE)
 
 
-def fuzz(
-    build: Build,
-    grammar: Grammar | None,
-    folder: CampaignFolder,
-    starting_inputs: list[Path],
-    settings: FuzzSettings,
-    random_seed: int,
-    progress: Progress = SILENT,
-) -> Fuzzing:
-    """One sitting. Its findings are as the workers saw them: `fuzzing.triage` checks them."""
-    return Supervisor(build, grammar, folder, starting_inputs, settings, random_seed, progress).run()
-
-
 class Supervisor:
     def __init__(
         self,

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from fuzzcars.core.feedback import Tracer
+from fuzzcars.core.feedback import Tracer, Verdict
 from fuzzcars.core.progress import Progress
 from fuzzcars.grammar.bnf import Place, Span, endless_rules
 from fuzzcars.grammar.derivation import Deriver
@@ -179,7 +179,7 @@ def judge_by_target(grammar: Grammar, tracer: Tracer, progress: Progress) -> Tar
         }
         rules = [(place.name, place.line) for place in places]
         uses.update(rules)
-        if not tracer.trace(text.encode()).accepted:
+        if tracer.trace(text.encode()).verdict is Verdict.REFUSED:
             refusals += 1
             for rule in rules:
                 refused.setdefault(rule, []).append(text)

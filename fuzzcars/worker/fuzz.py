@@ -173,7 +173,7 @@ def _instrument(modules: tuple[str, ...]) -> None:
 
 def _work(job: Job, harness: Harness) -> None:
     if not job.build.library:
-        _instrument(job.build.target.measured)
+        _instrument(job.build.target.measure)
     assert isinstance(job.plan, FuzzPlan)
     _Worker(job, job.plan, harness).fuzz()
 

@@ -37,7 +37,7 @@ def load_python_target(target: Target) -> Callable[[bytes], bool]:
 def _make_importable(target: Target) -> None:
     """Let the next import run the measured code afresh: a copy that fuzzcars loaded is not instrumented."""
     sys.path.insert(0, target.folder)
-    packages = {name.partition(".")[0] for name in target.measured}
+    packages = {name.partition(".")[0] for name in target.measure}
     for name, module in list(sys.modules.items()):
         is_native = isinstance(getattr(module, "__loader__", None), ExtensionFileLoader)
         if name.partition(".")[0] in packages - {"fuzzcars"} and not is_native:

@@ -44,7 +44,7 @@ def _release(package: str) -> str | None:
 
 def _version(build: Build) -> str:
     """The releases of installed packages, and one digest for code that has none."""
-    packages = dict.fromkeys(module.partition(".")[0] for module in build.target.measured if _code(module))
+    packages = dict.fromkeys(module.partition(".")[0] for module in build.target.measure if _code(module))
     releases = [None if lies_in(Path(build.target.folder), name) else _release(name) for name in packages]
     if None in releases:
         sources = b"".join(map(Path.read_bytes, build.python_files().values()))
@@ -57,11 +57,11 @@ def _probe(target: Target) -> Build | str:
         load_python_target(target)
     except InputError as error:
         return str(error)
-    for module in target.measured:
+    for module in target.measure:
         # Those that were inferred may be optional imports, so only the user's own words are held to this.
         if f"--measure={module}" in target.options and not _code(module):
             return f"There is no module named {module!r} with Python source to measure."
-    code = tuple(place for module in target.measured for place in _code(module))
+    code = tuple(place for module in target.measure for place in _code(module))
     build = Build(target=target, version="", python_code=code)
     return replace(build, version=_version(build))
 

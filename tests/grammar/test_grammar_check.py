@@ -81,6 +81,8 @@ def test_shows_the_rules_that_a_target_refuses(check):
     assert (worst["rule"], worst["line"], worst["refused"]) == ("hexadecimal", 3, worst["texts"])
     assert "decimal" not in [rule["rule"] for rule in others]
     assert "that use hexadecimal (line 3)" in check(*arguments).stdout
+    crashes = json.loads(check(*arguments[:3], "--json").stdout)["target"]
+    assert crashes["rules"] == []  # with no --expect the error is a fault, not a refusal
 
 
 @pytest.mark.parametrize(

@@ -41,12 +41,14 @@ def limit_options() -> Decorator:
     return option_group("limits", _settings, *_LIMITS)
 
 
-def fuzzing_options(time: float = _DEFAULTS.time) -> Decorator:
+def fuzzing_options() -> Decorator:
     """Gives the command `fuzzing: FuzzSettings`."""
     return option_group(
         "fuzzing",
         _settings,
-        click.option("--time", type=Duration(), default=time, help="How long to fuzz: 60, 90s, 10m, 2h."),
+        click.option(
+            "--time", type=Duration(), default=_DEFAULTS.time, help="How long to fuzz: 60, 90s, 10m, 2h."
+        ),
         click.option("--jobs", type=click.IntRange(1, 256), default=_DEFAULTS.jobs, help="Worker processes."),
         *_LIMITS,
         click.option(

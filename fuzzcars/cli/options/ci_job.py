@@ -9,7 +9,7 @@ import click
 from fuzzcars.cli.options import Decorator, option_group
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.outcome import Outcome
+    from fuzzcars.campaign.ci_job import CiJob
 
 
 class _Destination(click.Path):
@@ -25,16 +25,26 @@ class _Destination(click.Path):
 _FILE = _Destination(dir_okay=False, path_type=Path)
 _FOLDER = _Destination(file_okay=False, path_type=Path)
 
+lcov_option = click.option("--lcov", type=_FILE, help="Write the coverage as an lcov file.")
+annotate_option = click.option(
+    "--annotate", type=_FOLDER, help="Write the source as HTML, with each line marked."
+)
+baseline_option = click.option(
+    "--baseline",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Known findings, which are no failure.",
+)
 
-def _outcome(baseline: Path | None, **values: Any) -> "Outcome":
-    from fuzzcars.campaign.outcome import Outcome
+
+def _ci_job(baseline: Path | None, **values: Any) -> "CiJob":
+    from fuzzcars.campaign.ci_job import CiJob
     from fuzzcars.fuzzing.baseline import read_baseline
 
-    return Outcome(baseline=tuple(read_baseline(baseline) if baseline else ()), **values)
+    return CiJob(baseline=tuple(read_baseline(baseline) if baseline else ()), **values)
 
 
-def outcome_options(with_coverage: bool = True) -> Decorator:
-    """Gives the command `outcome: Outcome`."""
+def ci_job_options(with_coverage: bool = True) -> Decorator:
+    """Gives the command `ci_job: CiJob`."""
     of_coverage = (
         click.option(
             "--min-coverage",
@@ -42,17 +52,13 @@ def outcome_options(with_coverage: bool = True) -> Decorator:
             metavar="PERCENT",
             help="Fail if fewer lines are covered.",
         ),
-        click.option("--lcov", type=_FILE, help="Write the coverage as an lcov file."),
-        click.option("--annotate", type=_FOLDER, help="Write the source as HTML, with each line marked."),
+        lcov_option,
+        annotate_option,
     )
     return option_group(
-        "outcome",
-        _outcome,
-        click.option(
-            "--baseline",
-            type=click.Path(dir_okay=False, path_type=Path),
-            help="Known findings, which do not fail the run.",
-        ),
+        "ci_job",
+        _ci_job,
+        baseline_option,
         click.option(
             "--write-baseline", "new_baseline", type=_FILE, help="Accept all findings into this file."
         ),

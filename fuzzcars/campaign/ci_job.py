@@ -10,7 +10,7 @@ from fuzzcars.fuzzing.baseline import apply_baseline, write_baseline
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class CiJob:
     baseline: tuple[Signature, ...] = ()
     new_baseline: Path | None = None
     min_coverage: float | None = None
