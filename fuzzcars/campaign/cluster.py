@@ -41,7 +41,8 @@ class Cluster:
 @contextmanager
 def open_cluster(address: str) -> Iterator[Cluster]:
     dask.config.update_defaults({"distributed": _DEFAULTS})
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what it would log is raised as well
+    for logger in "distributed", "distributed.client":  # what they would log is raised as well
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     with _connect(address) as client:
         _check_workers(client, address)
         try:

@@ -28,7 +28,7 @@ def grammar(request):
 
 @pytest.fixture(scope="module")
 def catalogue(grammar):
-    return Catalogue.load(grammar, use_examples=True, with_target=False)
+    return Catalogue.load(grammar, use_examples=True)
 
 
 def refused(target, files):
