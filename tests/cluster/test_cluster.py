@@ -106,7 +106,8 @@ def test_no_scheduler(project):
 
 @pytest.mark.parametrize("command", ["run", "compare"])
 @pytest.mark.parametrize(
-    ("address", "message"), [("", "no address"), ("8786", "no address"), ("127.0.0.1:0", "fuzzcars[cluster]")]
+    ("address", "message"),
+    [("", "no address"), ("8786", "no address"), ("127.0.0.1:0", "pip install distributed")],
 )
 def test_bad_address_and_missing_extra(monkeypatch, command, address, message):
     monkeypatch.setitem(sys.modules, "distributed", None)

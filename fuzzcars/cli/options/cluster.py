@@ -26,7 +26,7 @@ def cluster_option(function: Callable[..., Any]) -> Callable[..., Any]:
         if not _ADDRESS.fullmatch(cluster):
             raise InputError(f"{cluster!r} is no address.", "Write tcp://HOST:PORT or tls://HOST:PORT.")
         if not find_spec("distributed"):
-            raise BrokenRunError("--cluster needs Dask.", "Install it: pip install 'fuzzcars[cluster]'")
+            raise BrokenRunError("--cluster needs Dask.", "Install it: pip install distributed")
         from fuzzcars.campaign.cluster import open_cluster
 
         with open_cluster(cluster) as opened:
