@@ -94,15 +94,16 @@ class FaultReader:
 
 def _fault(kind: str, message: str, stack: list[Frame], report: str) -> Fault:
     functions = [frame.function for frame in stack]
+    distinct = tuple(dict.fromkeys(functions))  # how deep a recursion has gone is no part of a fault
     if kind == STACK_OVERFLOW:
         counts = Counter(functions).most_common(6)
         signature = Signature(kind, tuple(name for name, count in counts if count > 2))
     elif kind in (TIMEOUT, OUT_OF_MEMORY):
-        signature = Signature(kind, tuple(dict.fromkeys(functions))[:4])
+        signature = Signature(kind, distinct[:4])
     else:
         linecache.clearcache()  # the source may have been edited since the last fault
         statement = " ".join(linecache.getline(stack[0].file, stack[0].line).split()) if stack else ""
-        signature = Signature(kind, tuple(functions[:_DECIDING_FRAMES]), statement[:200])
+        signature = Signature(kind, distinct[:_DECIDING_FRAMES], statement[:200])
     return Fault(signature=signature, message=message[:500], stack=stack[:_FRAMES_KEPT], report=report)
 
 

@@ -72,6 +72,19 @@ def test_a_hang_is_one_fault_wherever_its_loop_was_caught():
     assert not in_loop.matches(Signature(TIMEOUT, ("wait", "parse")))
 
 
+def test_a_fault_is_one_at_any_depth_of_a_recursion(fuzz, inputs, tmp_path):
+    target = tmp_path / "nested.py"
+    target.write_text(
+        "def descend(data):\n"
+        "    if data[:1] == b'[':\n"
+        "        return descend(data[1:2].strip(b'['))\n"
+        "    assert data != b'!'\n"
+        "def parse(data):\n"
+        "    descend(data)\n"
+    )
+    assert fuzz(f"{target}:parse", inputs(b"!", b"[!", b"x"), time=1).kinds == ["AssertionError"]
+
+
 def test_a_crashing_first_seed_is_reported_and_fuzzing_goes_on(fuzz, planted, inputs, out, record):
     folder = inputs(b"A", b"AA", b"[[[]]]")
     result = fuzz(planted("three_faults.toml"), folder, time=1.5)
