@@ -146,3 +146,12 @@ def test_awrs_weights_average_to_the_allowed_mass(logits, start):
     weights = np.exp([awrs(step, matcher).log_weight for step in steps])
     allowed = torch.softmax(torch.tensor(logits), 0).numpy()[matcher.mask()].sum()
     assert weights.mean() == pytest.approx(allowed, abs=4.5 * weights.std() / math.sqrt(len(steps)) + 2e-3)
+
+
+@pytest.mark.parametrize("method", ["cars", "mcmc"])
+def test_building_masks_beside_the_model_changes_no_sample(method):
+    class AsIfOnGpu(TableModel):
+        device = torch.device("cuda")
+
+    here, beside = (sample(model, SMALL, count=50, method=method, seed=0) for model in (MODEL, AsIfOnGpu()))
+    assert [drawn.tokens for drawn in here] == [drawn.tokens for drawn in beside]
