@@ -14,7 +14,6 @@ import signal
 import sys
 import time
 from pathlib import Path
-from types import FunctionType
 
 import atheris
 import msgspec
@@ -24,6 +23,7 @@ from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.worker.branches import watch_for_a_branch
 from fuzzcars.worker.exceptions import ExceptionReporter
 from fuzzcars.worker.guard import Guard
+from fuzzcars.worker.instrumenting import instrument
 from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
 from fuzzcars.worker.startup import Harness, point, serve
 
@@ -160,20 +160,9 @@ def _read(path: Path) -> bytes:
         return b""
 
 
-def _instrument(modules: tuple[str, ...]) -> None:
-    """Function by function: Atheris's import hook knows only whole top-level packages."""
-    prefixes = tuple(f"{module}." for module in modules)
-    objects = gc.get_objects()
-    gc.freeze()  # instrumenting makes much garbage, and each collection would go through all of these
-    for function in objects:
-        if type(function) is FunctionType and f"{function.__globals__.get('__name__')}.".startswith(prefixes):
-            atheris.instrument_func(function)
-    atheris.instrument_imports(include=modules).__enter__()  # for those that the target imports later
-
-
 def _work(job: Job, harness: Harness) -> None:
     if not job.build.library:
-        _instrument(job.build.target.measure)
+        instrument(job.build.target.measure)
     assert isinstance(job.plan, FuzzPlan)
     _Worker(job, job.plan, harness).fuzz()
 
