@@ -16,8 +16,6 @@ class Row:
     prompt: Tokens
     """Never empty. Rows with equal prompts share the work done on them."""
     tokens: list[int]
-    forked_from: "Row | None" = None
-    """A row that was in the last call and has the same tokens, whose cache can be copied."""
 
 
 class Batch(Protocol):

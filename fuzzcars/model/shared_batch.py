@@ -1,6 +1,8 @@
 """The fast batch: one copy of each prompt's keys and values, and a slot for each row's own."""
 
+import bisect
 import itertools
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,9 +15,12 @@ from transformers import PreTrainedModel
 from fuzzcars.model.attention import KEY_ALIGNMENT, Attend, Partial, attend_apart, attend_together
 from fuzzcars.model.rows import Row, Tokens
 
-# New rows' known tokens attend to each other through a square mask, so a pass takes only so many.
-_KNOWN_TOKENS_IN_A_PASS = 384
+# New rows' known tokens attend to each other through one mask, so a pass takes only so many.
+_KNOWN_TOKENS_IN_A_PASS = 512
 _SPARE_PROMPTS = 16
+
+Places = list[tuple[int, int]]
+"""Tokens, each as its slot and its offset there."""
 
 
 @dataclass(eq=False)
@@ -37,6 +42,26 @@ class _Slot:
         return self.row.tokens[offset - 1] if offset else self.row.prompt[-1]
 
 
+class _Donors:
+    """The slots of the last call. A new row often starts as one of them did: a retry, a fork, a proposal."""
+
+    def __init__(self, slots: list[_Slot]) -> None:
+        self._sorted = sorted(
+            (id(slot.prompt), slot.row.tokens[: slot.filled - 1], index) for index, slot in enumerate(slots)
+        )
+
+    def best_for(self, prompt: _Prompt, tokens: list[int]) -> tuple[int, int]:
+        """How many of the row's keys and values it can copy, and from which slot."""
+        at = bisect.bisect(self._sorted, (id(prompt), tokens))
+        # The longest common start is with a neighbour. The row's last token must run, to give its logits.
+        offers = (
+            (min(1 + _common_length(held, tokens), len(tokens)), index)
+            for owner, held, index in self._sorted[max(at - 1, 0) : at + 1]
+            if owner == id(prompt)
+        )
+        return max(offers, default=(0, 0))
+
+
 class SharedBatch:
     def __init__(self, network: PreTrainedModel, max_rows: int) -> None:
         self._network = network
@@ -48,14 +73,15 @@ class SharedBatch:
     @torch.inference_mode()
     def logits(self, rows: Sequence[Row]) -> Tensor:
         self._seat(rows)
-        *early, last = self._known_tokens()
-        for known in early:
-            self._run(known, [], outputs=[0])
+        *early, last = self._starts()
+        for starts in early:
+            self._run(starts, [], outputs=[-1])
         latest = [(index, len(slot.row.tokens)) for index, slot in enumerate(self._slots)]
         seat = {slot.row: index for index, slot in enumerate(self._slots)}
+        logits = self._run(last, latest, outputs=[seat[row] - len(rows) for row in rows])
         for slot in self._slots:
             slot.filled = len(slot.row.tokens) + 1
-        return self._run(last, latest, outputs=[len(last) + seat[row] for row in rows])
+        return logits
 
     def _seat(self, rows: Sequence[Row]) -> None:
         """Give each row a slot below len(rows), moving as few as possible."""
@@ -63,20 +89,19 @@ class SharedBatch:
         seated = {old[row]: self._slots[old[row]] for row in rows if old.get(row, len(rows)) < len(rows)}
         staying = {slot.row for slot in seated.values()}
         free = (index for index in range(len(rows)) if index not in seated)
+        donors = _Donors(self._slots)
         sources, destinations, longest = [], [], 0
         for row in rows:
             if row in staying:
                 continue
             index = next(free)
-            source = old.get(row, old.get(row.forked_from or row))
-            if source is None:
-                seated[index] = _Slot(row, self._prompt(row.prompt))
-            else:
-                seated[index] = _Slot(row, self._slots[source].prompt, self._slots[source].filled)
+            prompt = self._slots[old[row]].prompt if row in old else self._prompt(row.prompt)
+            filled, source = donors.best_for(prompt, row.tokens)
+            seated[index] = _Slot(row, prompt, filled)
+            if filled and source != index:
                 sources.append(source)
                 destinations.append(index)
-                longest = max(longest, seated[index].filled)
-            row.forked_from = None
+                longest = max(longest, filled)
         if sources:
             source_index, destination_index = self._tensor(sources), self._tensor(destinations)
             for stored in itertools.chain(*self._store.values()):
@@ -108,26 +133,28 @@ class SharedBatch:
             self._forward(tokens, range(len(tokens)), attend, outputs=[0])
         return prompt
 
-    def _known_tokens(self) -> Iterator[list[tuple[int, int]]]:
-        """The (slot, offset) of all but the last token of each new row, in passes that hold whole rows."""
-        places: list[tuple[int, int]] = []
+    def _starts(self) -> Iterator[Places]:
+        """All but the last token of each row that lacks some of those, in passes that hold whole rows."""
+        places: Places = []
         for index, slot in enumerate(self._slots):
-            if not slot.filled:
+            if slot.filled < len(slot.row.tokens):
                 if places and len(places) + len(slot.row.tokens) > _KNOWN_TOKENS_IN_A_PASS:
                     yield places
                     places = []
                 places += [(index, offset) for offset in range(len(slot.row.tokens))]
         yield places
 
-    def _run(self, known: list[tuple[int, int]], latest: list[tuple[int, int]], outputs: list[int]) -> Tensor:
-        """One pass of the network. `latest` has the last token of every slot, or is empty."""
+    def _run(self, starts: Places, latest: Places, outputs: list[int]) -> Tensor:
+        """One pass of the network, on what `starts` lacks. `latest` is each slot's last token, or empty."""
+        known = [(index, offset) for index, offset in starts if offset >= self._slots[index].filled]
         places = known + latest
         slots, offsets = self._tensor(places).unbind(1)
+        start_slots, start_offsets = self._tensor(starts).view(-1, 2).unbind(1)
         split = len(known)
         span = _aligned(max(offset for _, offset in places) + 1)
         readers = self._readers([self._slots[index].prompt for index, _ in places])
-        earlier_in_row = (slots[:split, None] == slots[:split]) & (offsets[:split, None] >= offsets[:split])
-        known_bias = self._bias(pad(earlier_in_row, (0, _aligned(split) - split)))
+        earlier_in_row = (slots[:split, None] == start_slots) & (offsets[:split, None] >= start_offsets)
+        known_bias = self._bias(pad(earlier_in_row, (0, _aligned(len(starts)) - len(starts))))
         latest_bias = self._bias(self._tensor(range(span)) <= offsets[split:, None])[:, None, None]
 
         def attend(layer: int, queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
@@ -136,8 +163,11 @@ class SharedBatch:
             stored_values[slots, :, offsets] = values
             parts = []
             if known:
-                new = keys[:split].transpose(0, 1), values[:split].transpose(0, 1)
-                parts.append(attend_together(queries[:split], *new, known_bias, scale))
+                keys, values = (
+                    stored.transpose(0, 1)[:, start_slots, start_offsets]
+                    for stored in (stored_keys, stored_values)
+                )
+                parts.append(attend_together(queries[:split], keys, values, known_bias, scale))
             if latest:
                 stored = stored_keys[: len(latest), :, :span], stored_values[: len(latest), :, :span]
                 parts.append(attend_apart(queries[split:], *stored, latest_bias, scale))
@@ -192,9 +222,13 @@ class SharedBatch:
     def _bias(self, visible: Tensor) -> Tensor:
         return torch.where(visible, 0.0, -torch.inf).to(self._network.dtype)
 
-    def _tensor(self, numbers: Sequence[int] | Sequence[tuple[int, int]]) -> Tensor:
+    def _tensor(self, numbers: Sequence[int] | Places) -> Tensor:
         return torch.tensor(numbers, dtype=torch.long, device=self._network.device)
 
 
 def _aligned(length: int) -> int:
     return -(-length // KEY_ALIGNMENT) * KEY_ALIGNMENT
+
+
+def _common_length(first: list[int], second: list[int]) -> int:
+    return sum(itertools.takewhile(bool, map(operator.eq, first, second)))

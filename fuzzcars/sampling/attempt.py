@@ -54,7 +54,7 @@ class Attempt(Row):
 
     def copy(self) -> "Attempt":
         twin = copy.copy(self)
-        twin.tokens, twin.matcher, twin.forked_from = self.tokens.copy(), self.matcher.copy(), self
+        twin.tokens, twin.matcher = self.tokens.copy(), self.matcher.copy()
         return twin
 
     def push(self, token: int, logprob: float) -> None:

@@ -52,11 +52,12 @@ def assert_same_logits(model, reference, steps, longest):
     prompts = [tuple(tokens(length)) for length in (1, 9, 21)]
     batch, rows = model.batch(6), []
     for _ in range(steps):
-        rows = [row for row in rows if rng.random() < 0.8]
-        if rows and len(rows) < 6:
-            rows.append(Row(rows[0].prompt, rows[0].tokens.copy(), forked_from=rows[0]))
         for row in rows:
             row.tokens += tokens(1)
+        before, rows = rows, [row for row in rows if rng.random() < 0.7]
+        for like in before[: min(6 - len(rows), 2)]:  # which may just have ended
+            start = like.tokens[: rng.choice([None, -1, len(like.tokens) // 2])]
+            rows.append(Row(rng.choice([like.prompt, *prompts[1:2]]), start + tokens(rng.choice([0, 1, 4]))))
         for _ in range(rng.randint(not rows, 6 - len(rows))):
             rows.append(Row(rng.choice(prompts), tokens(rng.choice([0, 1, 5, longest]))))
         rng.shuffle(rows)
@@ -90,7 +91,16 @@ def test_architectures(tokenizer, architecture, options, batched, device):
     network = tiny_network(architecture, tokenizer, **options).to(device)
     model = Model(copy.deepcopy(network), tokenizer)
     assert model.is_batched == batched
-    assert_same_logits(model, network, steps=8, longest=200 if batched else 20)
+    assert_same_logits(model, network, steps=16 if batched else 6, longest=300 if batched else 20)
+
+
+def test_a_row_that_starts_as_an_ended_one_did_runs_only_the_rest(tokenizer):
+    network, passes = tiny_network("llama", tokenizer), []
+    batch = Model(network, tokenizer).batch(2)
+    batch.logits([Row((7, 8), [10, 11, 12, 13]), Row((7, 8), [10, 20])])
+    network.get_input_embeddings().register_forward_pre_hook(lambda _, ids: passes.append(ids[0][0].tolist()))
+    batch.logits([Row((7, 8), [10, 11, 12, 30, 31])])
+    assert passes == [[30, 31]]
 
 
 def test_a_long_window_limits_the_context_and_is_never_crossed(tokenizer):
