@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import regex
 
 from fuzzcars.core.errors import InputError, unknown_name
-from fuzzcars.core.files import read_toml
+from fuzzcars.core.files import BUNDLED, read_toml
 from fuzzcars.grammar.grammar import Grammar
 
 MAX_UNIT_LENGTH = 16_384
@@ -99,8 +100,10 @@ class Hints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_hints(grammar: Grammar) -> Hints:
-    path = grammar.path and grammar.path.with_suffix(".toml")
-    if path is None or not path.is_file():
+    paths = [grammar.path.with_suffix(".toml")] if grammar.path else []
+    if grammar.is_schema:  # its rules are those of JSON
+        paths.append(BUNDLED / "grammars" / "json.toml")
+    if not (path := next(filter(Path.is_file, paths), None)):
         return Hints()
     try:
         hints = read_toml(path, Hints)

@@ -11,7 +11,6 @@ from fuzzcars import sample
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar import Grammar
 from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.derivation.walk import random_instance
 from fuzzcars.grammar.openers import alternative_openers
 
 
@@ -99,13 +98,25 @@ def test_a_schema_gives_masks_and_the_structure_of_json(load):
     "schema", [ORDER, True, {"type": "number", "multipleOf": 7}, {"type": "array", "minItems": 9}]
 )
 def test_random_instances_are_valid_and_varied(load, schema):
-    grammar, rng = load("s.json", json.dumps(schema)), Random(0)
-    texts = {text for _ in range(40) if (text := random_instance(grammar, rng))}
+    deriver = Deriver(load("s.json", json.dumps(schema)), Random(0))
+    texts = {text for _ in range(40) if (text := deriver.sample())}
     assert len(texts) > 15
     for text in texts:
         jsonschema.validate(json.loads(text), schema)
     if schema is ORDER:
         assert all(any(key in json.loads(text) for text in texts) for key in ORDER["properties"])
+
+
+def test_random_instances_reach_optional_properties_and_edge_values(load):
+    properties = {f"key{n}": {"type": ["string", "integer"]} for n in range(12)}
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    deriver = Deriver(load("s.json", json.dumps(schema)), Random(0))
+    instances = [json.loads(deriver.sample()) for _ in range(100)]
+    values = [value for instance in instances for value in instance.values()]
+    assert min(map(len, instances)) <= 1
+    assert max(map(len, instances)) >= 9
+    assert {2**31, 2**32, 2**63, 2**64} & set(values)
+    assert any("😀" in str(value) for value in values)
 
 
 def test_the_openers_of_a_schema_can_start_an_instance(load):

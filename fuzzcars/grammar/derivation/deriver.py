@@ -35,7 +35,7 @@ class Deriver:
     def sample(self) -> str | None:
         """One attempt at a whole text. Every second one takes the next of all the grammar's alternatives."""
         if self._grammar.is_schema:  # its rules are those of all JSON, so hardly any derivation would fit
-            return random_instance(self._grammar, self._rng)
+            return random_instance(self._grammar, self.derive, self._rng)
         text = self.write(self.productions.body(next(self._plans)))
         text = self._names.rebind(text, "", self._rng)
         return text if self._grammar.holds(text.encode()) else None
