@@ -2,40 +2,61 @@
 
 import importlib.metadata
 import logging
+import time
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
+from distributed.comm.core import CommClosedError
 from distributed.scheduler import NoValidWorkerError, NoWorkerError
 
+from fuzzcars.campaign.executors import Pool
 from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.progress import Progress
+from fuzzcars.report.figures import duration
 
 _GPU = "GPU"
+_SECONDS_BETWEEN_CHECKS = 2
+_PATIENCE, _DEFAULT_PATIENCE = "distributed.scheduler.no-workers-timeout", "5m"
 # The user's own Dask configuration wins over these. Corpora travel with the tasks, so tasks are large.
 _DEFAULTS = {"comm": {"timeouts": {"connect": "10s"}}, "admin": {"large-graph-warning-threshold": "1GB"}}
 
 
-class Cluster:
+class Cluster(Pool):
     """Dask runs a task again if its worker dies, and gives each future one result."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self.executor: Executor = client.get_executor(pure=False)
+    def __init__(self, client: Client, needs_gpu: bool = False) -> None:
+        super().__init__(client.get_executor(pure=False, resources={_GPU: 1} if needs_gpu else None))
+        self._client, self._needs_gpu = client, needs_gpu
+        self._checked_at = time.monotonic()
+        self._deserted_at: float | None = None
 
     def threads(self) -> int:
         """How many tasks can run at once just now."""
-        return sum(self._client.nthreads().values())
-
-    def gpu_executor(self) -> Executor | None:
-        """For the workers that were started with --resources GPU=1, if there are any."""
         workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
-        if not any(worker["resources"].get(_GPU, 0) >= 1 for worker in workers):
-            return None
-        executor: Executor = self._client.get_executor(pure=False, resources={_GPU: 1})
-        return executor
+        return sum(w["nthreads"] for w in workers if not self._needs_gpu or w["resources"].get(_GPU, 0) >= 1)
+
+    def gpus(self) -> "Cluster | None":
+        """The workers that were started with --resources GPU=1, if there are any."""
+        gpus = Cluster(self._client, needs_gpu=True)
+        return gpus if gpus.threads() else None
+
+    def _check_workers(self, progress: Progress) -> None:
+        if (now := time.monotonic()) - self._checked_at < _SECONDS_BETWEEN_CHECKS:
+            return
+        self._checked_at = now
+        patience = parse_timedelta(dask.config.get(_PATIENCE) or _DEFAULT_PATIENCE)
+        cause = f"The cluster has no {'GPU ' * self._needs_gpu}worker left."
+        if self.threads():
+            self._deserted_at = None
+        elif self._deserted_at is None:
+            self._deserted_at = now
+            progress.note(f"{cause} Waiting up to {duration(patience)} for one.")
+        elif now - self._deserted_at > patience:
+            raise BrokenRunError(cause, "See the workers' logs. The same command continues.")
 
 
 @contextmanager
@@ -44,10 +65,10 @@ def open_cluster(address: str) -> Iterator[Cluster]:
     for logger in "distributed", "distributed.client":  # what they would log is raised as well
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     with _connect(address) as client:
-        _check_workers(client, address)
+        _check_start(client, address)
         try:
             yield Cluster(client)
-        except CancelledError as error:
+        except (CancelledError, CommClosedError) as error:
             cause = f"The scheduler at {address} went away, or cancelled the work."
             raise BrokenRunError(cause, "The same command continues.") from error
         except (KilledWorker, NoWorkerError, NoValidWorkerError) as error:
@@ -68,7 +89,7 @@ def _connect(address: str) -> Client:
         ) from error
 
 
-def _check_workers(client: Client, address: str) -> None:
+def _check_start(client: Client, address: str) -> None:
     try:
         client.wait_for_workers(1, parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
     except TimeoutError:

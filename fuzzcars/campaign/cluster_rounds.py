@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzcars.campaign.executors import as_they_end
 from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.core.corpus import CampaignFolder, input_name, save_input
 from fuzzcars.core.progress import Progress
@@ -64,9 +63,7 @@ class ClusterRounds:
         # More tasks than threads would run one after another, and stretch the round.
         jobs = max(min(sitting.settings.jobs, self._cluster.threads()), 1)
         running = {
-            self._cluster.executor.submit(
-                _fuzz, self._parcel, settings, self._rng.getrandbits(31), corpus
-            ): job
+            self._cluster.submit(_fuzz, self._parcel, settings, self._rng.getrandbits(31), corpus): job
             for job in range(jobs)
         }
         detail = (
@@ -74,7 +71,7 @@ class ClusterRounds:
             f"{len(corpus):,} inputs, {len(sitting.findings)} findings"
         )
         mebibytes = 0
-        for _, harvest in as_they_end(running, self._progress, stage, seconds, detail):
+        for _, harvest in self._cluster.as_they_end(running, self._progress, stage, seconds, detail):
             self._merge(harvest, began)
             mebibytes = max([mebibytes, *(point.mebibytes for point in harvest.sitting.memory)])
         if mebibytes:

@@ -2,14 +2,13 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzcars.campaign.executors import as_they_end, local_executor
+from fuzzcars.campaign.executors import Pool, local_pool
 from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.plan import RECORD
 from fuzzcars.campaign.remote_seeding import Order, seed_remotely
@@ -97,12 +96,12 @@ class Trials:
         done = f", after {len(record.trials)} that are finished" if record.trials else ""
         left = round(seconds_left(record, jobs))
         note(f"{count(len(slots), 'trial')} to run{done}: roughly {duration(left)}.")
-        with nullcontext(self._cluster.executor) if self._cluster else local_executor(jobs) as executor:
+        with nullcontext(self._cluster) if self._cluster else local_pool(jobs) as pool:
             for batch in batches(slots, jobs):
                 # Sampling takes every core, so all of it is over before any fuzzing starts.
                 seedings = self._seed(batch)
                 tasks = [self._task(slot, seedings.get(self._seeds_of(slot))) for slot in batch]
-                for seeded, result in self._fuzz(tasks, executor):
+                for seeded, result in self._fuzz(tasks, pool):
                     trial = self._save(seeded, result)
                     left = round(seconds_left(record, jobs))
                     note(
@@ -124,7 +123,7 @@ class Trials:
         }
         for folder in orders:
             shutil.rmtree(folder, ignore_errors=True)  # an interrupted trial starts afresh
-        if gpus := self._cluster and self._cluster.gpu_executor():
+        if gpus := self._cluster and self._cluster.gpus():
             return seed_remotely(gpus, self._parcel, plan.seeding, plan.fuzzing, orders, self._progress)
         for folder, (random_seed, method, steer) in orders.items():
             with Replayer(self._build, plan.fuzzing.timeout, plan.fuzzing.memory) as tracer:
@@ -143,11 +142,13 @@ class Trials:
         task = Task(self._parcel, settings, slot.random_seed, list(map(read_input, files)))
         return _Seeded(slot, seeding, charged, task)
 
-    def _fuzz(self, batch: Sequence[_Seeded], executor: Executor) -> Iterator[tuple[_Seeded, Result]]:
-        running = {executor.submit(run_trial, seeded.task): seeded for seeded in batch}
+    def _fuzz(self, batch: Sequence[_Seeded], pool: Pool) -> Iterator[tuple[_Seeded, Result]]:
+        running = {pool.submit(run_trial, seeded.task): seeded for seeded in batch}
         names = [f"{seeded.slot.arm} {seeded.slot.number}" for seeded in batch]
         stage = f"Fuzzing {', '.join(names) if len(names) <= _MOST_NAMED else count(len(names), 'trial')}"
-        return as_they_end(running, self._progress, stage, max(seeded.task.settings.time for seeded in batch))
+        return pool.as_they_end(
+            running, self._progress, stage, max(seeded.task.settings.time for seeded in batch)
+        )
 
     def _save(self, seeded: _Seeded, result: Result) -> Trial:
         slot, outcome = seeded.slot, result.outcome

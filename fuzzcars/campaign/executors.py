@@ -1,4 +1,4 @@
-"""Where tasks run without a cluster, and waiting for the tasks of any executor."""
+"""A pool of workers that run tasks, and the one that needs no cluster."""
 
 import multiprocessing
 import os
@@ -19,23 +19,33 @@ Label = TypeVar("Label")
 Value = TypeVar("Value")
 
 
-def as_they_end(
-    running: Mapping[Future[Value], Label],
-    progress: Progress,
-    stage: str,
-    seconds: float | None = None,
-    detail: str = "",
-) -> Iterator[tuple[Label, Value]]:
-    """Each task's label and result, once. `seconds` is how long they should take."""
-    started, waiting = time.monotonic(), set(running)
-    while waiting:
-        progress.update(stage, time.monotonic() - started, seconds, detail)
-        done, waiting = wait(waiting, timeout=0.25, return_when=FIRST_COMPLETED)
-        yield from ((running[future], future.result()) for future in done)
+class Pool:
+    def __init__(self, executor: Executor) -> None:
+        self.submit = executor.submit
+
+    def as_they_end(
+        self,
+        running: Mapping[Future[Value], Label],
+        progress: Progress,
+        stage: str,
+        seconds: float | None = None,
+        detail: str = "",
+    ) -> Iterator[tuple[Label, Value]]:
+        """Each task's label and result, once. `seconds` is how long they should take."""
+        started, waiting = time.monotonic(), set(running)
+        while waiting:
+            progress.update(stage, time.monotonic() - started, seconds, detail)
+            done, waiting = wait(waiting, timeout=0.25, return_when=FIRST_COMPLETED)
+            yield from ((running[future], future.result()) for future in done)
+            if not done:
+                self._check_workers(progress)
+
+    def _check_workers(self, progress: Progress) -> None:
+        """Raises if the tasks wait in vain. A local executor fails them itself."""
 
 
 @contextmanager
-def local_executor(jobs: int) -> Iterator[Executor]:
+def local_pool(jobs: int) -> Iterator[Pool]:
     """Processes on this machine. They end at once if the block fails or this process is killed."""
     context = multiprocessing.get_context("spawn")  # a fork would copy the model and its threads
     lifeline, held_end = context.Pipe(duplex=False)
@@ -46,7 +56,7 @@ def local_executor(jobs: int) -> Iterator[Executor]:
         ProcessPoolExecutor(jobs, context, _start_process, (lifeline, scratch)) as executor,
     ):
         try:
-            yield executor
+            yield Pool(executor)
         except BrokenExecutor as error:
             fix = "If memory ran out, use fewer --jobs. The same command continues."
             raise BrokenRunError("The process that ran a trial was killed.", fix) from error

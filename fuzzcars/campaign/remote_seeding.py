@@ -1,12 +1,11 @@
 """Seeding as a task that shares no file with its caller, for a cluster's GPU workers."""
 
 import functools
-from concurrent.futures import Executor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from fuzzcars.campaign.executors import as_they_end
+from fuzzcars.campaign.executors import Pool
 from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.core.corpus import list_inputs, save_input
 from fuzzcars.core.progress import Progress
@@ -26,7 +25,7 @@ class Order(NamedTuple):
 
 
 def seed_remotely(
-    executor: Executor,
+    pool: Pool,
     parcel: Parcel,
     settings: SeedingSettings,
     limits: FuzzSettings,
@@ -37,9 +36,9 @@ def seed_remotely(
     running = {}
     for folder, order in orders.items():
         earlier = [path.read_bytes() for path in list_inputs(filter(Path.exists, [folder]))]
-        running[executor.submit(_seed, parcel, settings, limits, order, earlier)] = folder
+        running[pool.submit(_seed, parcel, settings, limits, order, earlier)] = folder
     seedings = {}
-    for folder, (seeding, texts) in as_they_end(running, progress, "Seeding on GPU workers"):
+    for folder, (seeding, texts) in pool.as_they_end(running, progress, "Seeding on GPU workers"):
         for seed, text in zip(seeding.seeds, texts, strict=True):
             save_input(folder, text, Path(seed.name).suffix)
         seedings[folder] = seeding

@@ -60,7 +60,7 @@ def top_up_seeds(
         record.seedings = [*earlier, latest]
         save_record(folder.record, record)
 
-    if build and cluster and (gpus := cluster.gpu_executor()):
+    if build and cluster and (gpus := cluster.gpus()):
         parcel, orders = Parcel.pack(build, grammar, travels=True), {folder.seeds: Order(random_seed)}
         (result,) = seed_remotely(gpus, parcel, missing, limits, orders, progress).values()
         save(result)

@@ -1,6 +1,5 @@
 import json
 import os
-import subprocess
 import sys
 import time
 from contextlib import ExitStack
@@ -8,39 +7,6 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-PARSER = """
-from helpers.words import PLANTED
-
-def parse(data):
-    if data.startswith(PLANTED):
-        raise KeyError("planted")
-    if data.startswith(b"["):
-        return "array"
-    if not data.startswith(b"("):
-        raise ValueError("refused")
-    return "list"
-"""
-MANIFEST = """
-name = "tiny"
-function = "tiny.py:parse"
-grammar = "lists.lark"
-expect = ["ValueError"]
-seeds = ["inputs"]
-dictionaries = ["words.dict"]
-"""
-FILES = {
-    "tiny.py": PARSER,
-    "helpers/__init__.py": "",
-    "helpers/words.py": "import pkgutil\nPLANTED = pkgutil.get_data('helpers', 'planted.txt')\n",
-    "helpers/planted.txt": "planted",
-    "target.toml": MANIFEST,
-    "words.dict": '"["\n',
-    "lists.lark": '%import .numbers.NUMBER\nstart: "(" NUMBER ("," NUMBER)* ")"\n',
-    "numbers.lark": "NUMBER: /[0-9]{1,4}/\n",
-    "inputs/example": "(1)",
-    "inputs/failing": "planted!",
-    "private.txt": "No part of the target.",
-}
 # Dask serves health checks over HTTP even with no dashboard.
 LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
 
@@ -94,46 +60,7 @@ class Nodes:
         self._stack.callback(lambda: process.poll() is None and (process.kill(), process.wait()))
 
 
-class Project:
-    """A user's folder with a tiny target, and fuzzcars run in it."""
-
-    def __init__(self, root):
-        self.root = root
-        self.write(FILES)
-
-    def write(self, files):
-        for name, text in files.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(text)
-
-    def start(self, *arguments, **environment):
-        command = [sys.executable, "-m", "fuzzcars", *arguments, "--target=target.toml", "--out=out"]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(command, cwd=self.root, env=os.environ | environment, text=True, **pipes)
-
-    def finish(self, process, status):
-        """What it wrote on stderr."""
-        try:
-            _, stderr = process.communicate(timeout=240)
-        finally:
-            process.kill()
-        assert process.returncode == status, stderr
-        assert "Traceback" not in stderr, stderr
-        return stderr
-
-    def run(self, *arguments, status, **environment):
-        return self.finish(self.start(*arguments, **environment), status)
-
-    def record(self, name):
-        return json.loads((self.root / "out" / name).read_text())
-
-
 @pytest.fixture
 def nodes(tmp_path_factory):
     with ExitStack() as stack:
         yield Nodes(tmp_path_factory.mktemp("nodes"), stack)
-
-
-@pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path / "my café")

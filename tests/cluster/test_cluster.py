@@ -14,7 +14,8 @@ IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
 
 
 @pytest.fixture
-def pair(nodes):
+def pair(nodes, tiny):
+    tiny.write({"inputs/failing": "planted!"})
     nodes.start_scheduler()
     nodes.start_worker("gpu", "--resources=GPU=1")
     nodes.start_worker("doomed")
@@ -28,40 +29,55 @@ def kill_while_fuzzing(nodes, name, command):
     nodes.processes[name].kill()
 
 
-def test_no_trial_is_lost_or_counted_twice_when_a_worker_dies(pair, project):
+def test_no_trial_is_lost_or_counted_twice_when_a_worker_dies(pair, tiny):
     options = ("--methods=random,examples", "--trials=2", "--count=3", "--time=1")
-    command = project.start("compare", f"--cluster={pair.address}", *options)
+    command = tiny.start("compare", f"--cluster={pair.address}", *options)
     kill_while_fuzzing(pair, "doomed", command)
-    assert "Seeding on GPU workers" in project.finish(command, status=1)
+    assert "Seeding on GPU workers" in tiny.finish(command, status=1).stderr
 
-    trials = project.record("compare.json")["trials"]
+    trials = tiny.trials
     done = sorted((trial["arm"], trial["number"]) for trial in trials)
     assert done == [("examples", 1), ("examples", 2), ("random", 1), ("random", 2)]
     assert all(trial["outcome"]["executions"] for trial in trials)
-    assert len(list(project.root.glob("out/trials/random-*/*"))) == 6
+    assert len(list(tiny.root.glob("out/trials/random-*/*"))) == 6
     (finding,) = next(trial for trial in trials if trial["arm"] == "examples")["outcome"]["findings"]
-    assert finding["fault"]["stack"][0]["file"] == str(project.root / "tiny.py")
-    assert len(list(project.root.glob("out/findings/*"))) == 1
+    assert finding["fault"]["stack"][0]["file"] == str(tiny.root / "tiny.py")
+    assert len(list(tiny.root.glob("out/findings/*"))) == 1
     assert {"tiny.py", "numbers.lark"} <= pair.received("doomed")
     assert "private.txt" not in pair.received("doomed")
 
 
-def test_a_run_merges_rounds_and_outlives_a_worker(pair, project):
-    command = project.start("run", f"--cluster={pair.address}", "--method=random", "--count=3", "--time=4")
+def test_a_run_merges_rounds_and_outlives_a_worker(pair, tiny):
+    command = tiny.start("run", f"--cluster={pair.address}", "--method=random", "--count=3", "--time=4")
     kill_while_fuzzing(pair, "doomed", command)
-    stderr = project.finish(command, status=1)
+    stderr = tiny.finish(command, status=1).stderr
     assert "Seeding on GPU workers" in stderr
     assert "round 2 of 2" in stderr
 
-    record = project.record("run.json")
+    record = tiny.record("run.json")
     (sitting,), (finding,) = record["fuzzings"], record["findings"]
     assert sitting["settings"]["jobs"] == 2
     assert sitting["seconds"] >= 4
-    assert len(list(project.root.glob("out/seeds/*"))) == len(record["seedings"][0]["seeds"]) == 3
-    assert any((project.root / "out/queue" / name).read_bytes()[:1] == b"[" for name in sitting["found_at"])
+    assert len(list(tiny.root.glob("out/seeds/*"))) == len(record["seedings"][0]["seeds"]) == 3
+    assert any((tiny.root / "out/queue" / name).read_bytes()[:1] == b"[" for name in sitting["found_at"])
     assert finding["origin"].endswith("inputs/failing")
     assert finding["reproduced"]
-    assert str(project.root) in finding["command"]
+    assert str(tiny.root) in finding["command"]
+
+
+def test_a_bundled_c_target_is_built_on_a_node_and_the_last_worker_is_missed(nodes, tiny):
+    nodes.start_scheduler()
+    nodes.start_worker("only")
+    nodes.wait_for_workers()
+    run = ("run", f"--cluster={nodes.address}", "--target=json-c", "--method=random", "--count=3")
+    tiny.run(*run, "--time=1", status=0)
+    assert tiny.record("run.json")["fuzzings"][0]["edges"] > 500
+
+    command = tiny.start(*run, "--time=60", DASK_DISTRIBUTED__SCHEDULER__NO_WORKERS_TIMEOUT="1s")
+    kill_while_fuzzing(nodes, "only", command)
+    stderr = tiny.finish(command, status=3).stderr
+    assert "no worker left. Waiting up to 1 s" in stderr
+    assert "Error: The cluster has no worker left." in stderr
 
 
 def certificates(folder):
@@ -76,31 +92,33 @@ def certificates(folder):
     return {f"DASK_DISTRIBUTED__COMM__{name}": value for name, value in settings.items()}
 
 
-def test_tls_and_a_scheduler_that_goes_away(nodes, project, tmp_path):
+def test_tls_and_a_scheduler_that_goes_away(nodes, tiny, tmp_path):
     tls = certificates(tmp_path / "ours")
     nodes.start_scheduler("--protocol=tls", **tls)
     compare = ("compare", f"--cluster={nodes.address}", "--methods=random", "--count=2", "--time=0.5")
     assert nodes.address.startswith("tls://")
-    assert "needs certificates" in project.run(*compare, status=2)
-    assert "Cannot reach" in project.run(*compare, status=3, **certificates(tmp_path / "other"), **IMPATIENT)
-    assert "has no workers" in project.run(*compare, status=3, **tls, **IMPATIENT)
+    assert "needs certificates" in tiny.run(*compare, status=2).stderr
+    assert (
+        "Cannot reach" in tiny.run(*compare, status=3, **certificates(tmp_path / "other"), **IMPATIENT).stderr
+    )
+    assert "has no workers" in tiny.run(*compare, status=3, **tls, **IMPATIENT).stderr
 
     nodes.start_worker("worker", **tls)
     nodes.wait_for_workers()
-    command = project.start(*compare, "--trials=50", **tls)
-    nodes.wait_until(lambda: (project.root / "out/compare.json").exists() or command.poll() is not None)
+    command = tiny.start(*compare, "--trials=50", **tls)
+    nodes.wait_until(lambda: (tiny.root / "out/compare.json").exists() or command.poll() is not None)
     nodes.processes["scheduler"].kill()
-    stderr = project.finish(command, status=3)
+    stderr = tiny.finish(command, status=3).stderr
     assert "went away" in stderr
     assert "GPU" not in stderr
-    assert project.record("compare.json")["trials"][0]["outcome"]["seeds"] == 2
+    assert tiny.trials[0]["outcome"]["seeds"] == 2
 
 
-def test_no_scheduler(project):
+def test_no_scheduler(tiny):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        stderr = project.run("compare", f"--cluster={address}", status=3, **IMPATIENT)
+        stderr = tiny.run("compare", f"--cluster={address}", status=3, **IMPATIENT).stderr
     assert f"Cannot reach a Dask scheduler at {address}" in stderr
 
 

@@ -30,12 +30,12 @@ def own_cache(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("spec", ["target.toml", "fuzz/harness.c", "fuzz/target.toml"])
-def test_a_parcel_needs_none_of_the_senders_files(project, spec):
-    project.write(C_FILES)
-    grammar = Grammar.load(project.root / "lists.lark")
-    parcel = Parcel.pack(prepare(load_target(str(project.root / spec))), grammar, travels=True)
+def test_a_parcel_needs_none_of_the_senders_files(tiny, spec):
+    tiny.write(C_FILES)
+    grammar = Grammar.load(tiny.root / "lists.lark")
+    parcel = Parcel.pack(prepare(load_target(str(tiny.root / spec))), grammar, travels=True)
     assert not any(path.endswith(("private.txt", ".pyc")) for path in parcel.files)
-    shutil.rmtree(project.root)
+    shutil.rmtree(tiny.root)
 
     build, arrived = pickle.loads(pickle.dumps(parcel)).open()
     assert arrived.sha256 == grammar.sha256
@@ -43,17 +43,17 @@ def test_a_parcel_needs_none_of_the_senders_files(project, spec):
         assert [replayer.trace(data).accepted for data in (b"(1)", b"1")] == [True, False]
 
 
-def test_installed_code_stays_and_must_be_the_same_version(project, monkeypatch):
-    project.write({"json/notes.txt": "A folder that only shares the package's name."})
-    monkeypatch.chdir(project.root)
+def test_installed_code_stays_and_must_be_the_same_version(tiny, monkeypatch):
+    tiny.write({"json/notes.txt": "A folder that only shares the package's name."})
+    monkeypatch.chdir(tiny.root)
     build = prepare(load_target("json:loads"))
     assert Parcel.pack(build, Grammar.load("json"), travels=True).files == {}
     with pytest.raises(BrokenRunError, match=r"not Python 2\.7"):
         Parcel.pack(replace(build, version="Python 2.7"), None, travels=True).open()
 
 
-def test_too_much_to_send_is_refused(project):
-    with (project.root / "helpers" / "table.bin").open("wb") as file:
+def test_too_much_to_send_is_refused(tiny):
+    with (tiny.root / "helpers" / "table.bin").open("wb") as file:
         file.truncate(65 << 20)
     with pytest.raises(InputError, match=r"64 MiB.*table\.bin"):
-        Parcel.pack(prepare(load_target(str(project.root / "target.toml"))), None, travels=True)
+        Parcel.pack(prepare(load_target(str(tiny.root / "target.toml"))), None, travels=True)

@@ -4,7 +4,7 @@ import signal
 import pytest
 from msgspec.structs import replace
 
-from fuzzcars.campaign.executors import local_executor
+from fuzzcars.campaign.executors import local_pool
 from fuzzcars.campaign.plan import RECORD, open_comparison
 from fuzzcars.campaign.schedule import remaining_slots, seconds_left
 from fuzzcars.campaign.trial import diversity
@@ -58,7 +58,7 @@ def test_the_folder_of_a_run_is_refused(tmp_path, saved):
 
 def test_a_killed_trial_process_breaks_the_run_with_a_message():
     def kill_own_process():
-        with local_executor(1) as executor:
+        with local_pool(1) as executor:
             executor.submit(os.kill, executor.submit(os.getpid).result(), signal.SIGKILL).result()
 
     with pytest.raises(BrokenRunError, match="was killed"):
