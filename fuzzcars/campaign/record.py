@@ -1,17 +1,17 @@
-"""Opening a campaign's run.json, and refusing a folder that holds another target's."""
+"""Opening a campaign's run.json: refusing another target's, and recalling its grammar."""
 
-from typing import TYPE_CHECKING
+import os
+from pathlib import Path
 
 from fuzzcars.campaign.versions import installed_versions
 from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.formats import format_names
+from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.target import Build, Target
 from fuzzcars.grammar import Grammar
-
-if TYPE_CHECKING:
-    pass
 
 
 def read_record(folder: CampaignFolder, target: Target | None) -> RunRecord:
@@ -35,4 +35,31 @@ def open_record(folder: CampaignFolder, build: Build | None, grammar: Grammar | 
         record.target_version = build.version
     if grammar:
         record.grammar, record.grammar_sha256 = grammar.name, grammar.sha256
+        is_the_targets = build and grammar.source == build.target.grammar
+        record.chosen_grammar = None if is_the_targets else _seen_from(folder, grammar.source)
     return record
+
+
+def grammar_of(
+    folder: CampaignFolder, target: Target | None, given: str | None, progress: Progress
+) -> Grammar | None:
+    """The one given now, or else the one last given to this campaign, or else the target's."""
+    source = given or _recall(folder, target, progress) or (target and target.grammar)
+    return Grammar.load(source) if source else None
+
+
+def _seen_from(folder: CampaignFolder, source: str) -> str:
+    """A relative path still holds when a project moves with its campaign."""
+    return source if source in format_names() else os.path.relpath(source, folder.root.resolve())
+
+
+def _recall(folder: CampaignFolder, target: Target | None, progress: Progress) -> str | None:
+    source = read_record(folder, target).chosen_grammar
+    if source and source not in format_names():
+        source = os.path.normpath(folder.root.resolve() / source)
+        if not Path(source).is_file():
+            progress.note(f"This campaign's grammar, {source}, is gone. --grammar names another.")
+            return None
+    if source:
+        progress.note(f"Using this campaign's grammar, {source}.")
+    return source

@@ -1,21 +1,25 @@
 """What `run` and `fuzz` share: all but the seeding."""
 
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import asdict, replace
 
-from fuzzcars.cli.options import grammar_option, json_option, out_option, random_seed_option
+from fuzzcars.cli.options import (
+    grammar_option,
+    json_option,
+    no_examples_option,
+    out_option,
+    random_seed_option,
+    stacked,
+)
 from fuzzcars.cli.options.ci_job import ci_job_options
 from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import CampaignFolder
-from fuzzcars.core.progress import Progress
-from fuzzcars.core.records import load_record
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.run import RunRecord
@@ -28,25 +32,19 @@ if TYPE_CHECKING:
 
 _FINDINGS_SHOWN = 10
 _PLACES_OF_A_REFUSAL = 3
-_ORIGIN_NAMES = {"examples": "examples", "user": "your inputs", "seeds": "seeds", "fuzzing": "fuzzing"}
 
-
-def campaign_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The arguments of `conduct`, but for `seeding`."""
-    options = (
-        click.argument("inputs", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path)),
-        target_options(),
-        grammar_option,
-        out_option,
-        fuzzing_options(),
-        click.option("--no-examples", is_flag=True, help="Leave out the format's bundled examples."),
-        random_seed_option,
-        ci_job_options(),
-        json_option,
-    )
-    for option in reversed(options):
-        function = option(function)
-    return function
+# The arguments of `conduct`, but for `seeding` and `cluster`.
+campaign_options = stacked(
+    click.argument("inputs", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path)),
+    target_options(),
+    grammar_option(),
+    out_option,
+    fuzzing_options(),
+    no_examples_option,
+    random_seed_option,
+    ci_job_options(),
+    json_option,
+)
 
 
 def conduct(
@@ -62,33 +60,25 @@ def conduct(
     seeding: SeedingSettings | None = None,
     cluster: "Cluster | None" = None,
 ) -> None:
+    from fuzzcars.campaign.record import grammar_of
     from fuzzcars.campaign.run import Campaign, run_campaign
-    from fuzzcars.grammar import Grammar
 
-    grammar = grammar or target.grammar
-    campaign = Campaign(
-        target=target,
-        grammar=Grammar.load(grammar) if grammar else None,
-        folder=CampaignFolder(out or Path("corpus", target.name)),
-        fuzzing=fuzzing,
-        random_seed=random_seed,
-        seeding=replace(seeding, use_examples=not no_examples) if seeding else None,
-        user_inputs=inputs,
-        use_examples=not no_examples,
-        cluster=cluster,
-    )
+    folder = CampaignFolder.of(target.name, out)
     with show_progress() as progress:
-        if not grammar:
-            recall_grammar(campaign.folder, progress)
+        campaign = Campaign(
+            target=target,
+            grammar=grammar_of(folder, target, grammar, progress),
+            folder=folder,
+            fuzzing=fuzzing,
+            random_seed=random_seed,
+            seeding=replace(seeding, use_examples=not no_examples) if seeding else None,
+            user_inputs=inputs,
+            use_examples=not no_examples,
+            cluster=cluster,
+        )
         record = run_campaign(campaign, ci_job, progress)
-    (_print_document if as_json else _print_summary)(record, campaign.folder)
+    (_print_document if as_json else _print_summary)(record, folder)
     click.get_current_context().exit(int(record.failed))
-
-
-def recall_grammar(folder: CampaignFolder, progress: Progress) -> None:
-    """For a command without a grammar, whose user may expect the campaign's to carry over."""
-    if folder.record.exists() and (name := load_record(folder.record, RunRecord).grammar):
-        progress.note(f"This campaign has used the grammar {name}. Give --grammar to use it again.")
 
 
 def print_finding(finding: Finding) -> None:
@@ -123,7 +113,7 @@ def _print_document(record: RunRecord, folder: CampaignFolder) -> None:
 
 
 def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
-    from fuzzcars.report.figures import count, percent, ratio
+    from fuzzcars.report.figures import ORIGIN_NAMES, count, percent, ratio
 
     assert record.measurement
     sitting, totals = record.fuzzings[-1], record.measurement.coverage.totals
@@ -135,7 +125,7 @@ def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
     before = 0
     for step in record.measurement.by_origin:
         added, before = step.totals.lines_covered - before, step.totals.lines_covered
-        say(f"          {added:>+7,} from {_ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')})")
+        say(f"          {added:>+7,} from {ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')})")
     if record.below_floor:
         say(f"          That is below --min-coverage {record.min_coverage:g}.", "bold red")
     statuses = [finding.status for finding in record.findings]

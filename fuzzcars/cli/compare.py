@@ -14,7 +14,7 @@ from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.seeding import seeding_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress, stdout
-from fuzzcars.core.corpus import exclusive_use
+from fuzzcars.core.corpus import CampaignFolder, exclusive_use
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.records.comparison import ARMS, CONTROLS, Arm, Comparison, Plan
 from fuzzcars.core.records.fuzzing import FuzzSettings
@@ -29,7 +29,7 @@ _DEFAULT_ARMS: tuple[Arm, ...] = ("cars", "gcd", "rs", "mcmc", *CONTROLS)
 
 @click.command("compare")
 @target_options()
-@grammar_option
+@grammar_option(default="the target's")
 @click.option(
     "--methods",
     metavar="A,B,C",
@@ -84,7 +84,7 @@ def command(
     language = Grammar.load(grammar)
     arms = _arms(methods, has_examples=bool(examples_of(target, language)))
     known = read_baseline(baseline) if baseline else []
-    folder = out or Path("corpus", f"{target.name}-compare")
+    folder = CampaignFolder.of(f"{target.name}-compare", out).root
     with show_progress() as progress, exclusive_use(folder):
         build = prepare(target, progress)
         plan = Plan(

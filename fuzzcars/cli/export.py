@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzzcars.cli.campaigns import recall_grammar
-from fuzzcars.cli.options import grammar_option, json_option, out_option
+from fuzzcars.cli.options import grammar_option, json_option, no_examples_option, out_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
@@ -23,12 +22,12 @@ if TYPE_CHECKING:
 
 @click.command("export")
 @target_options()
-@grammar_option
+@grammar_option()
 @out_option
 @click.option(
     "--to", type=click.Path(file_okay=False, path_type=Path), help="Where to write.  [default: OUT/export]"
 )
-@click.option("--no-examples", is_flag=True, help="Leave out the format's bundled examples.")
+@no_examples_option
 @limit_options()
 @json_option
 def command(
@@ -45,27 +44,25 @@ def command(
     Writes a dictionary, and a corpus of the campaign's queue and seeds, the target's own seeds and the
     format's examples. Inputs that fail are left out, since they would stop another fuzzer at its start.
     """
+    from fuzzcars.campaign.record import grammar_of
     from fuzzcars.fuzzing.builds import native_fuzzer, prepare
     from fuzzcars.fuzzing.dictionaries import dictionary_text
     from fuzzcars.fuzzing.exporting import write_export
     from fuzzcars.fuzzing.replaying import faults_of
     from fuzzcars.fuzzing.rerunner import Rerunner
-    from fuzzcars.grammar import Grammar
 
-    campaign = CampaignFolder(out or Path("corpus", target.name))
-    grammar = grammar or target.grammar
-    dictionary = dictionary_text(target, Grammar.load(grammar) if grammar else None)
-    saved = [folder for folder in (campaign.queue, campaign.seeds) if folder.exists()]
-    files = list_inputs([*saved, *map(Path, target.seeds)]) + ([] if no_examples else example_files(grammar))
-    if not files:
-        raise InputError(
-            f"There are no inputs in {campaign.root}.", "Run `fuzzcars run` first, or give --out."
-        )
+    campaign = CampaignFolder.of(target.name, out)
     with show_progress() as progress:
+        language = grammar_of(campaign, target, grammar, progress)
+        dictionary = dictionary_text(target, language)
+        saved = [folder for folder in (campaign.queue, campaign.seeds) if folder.exists()]
+        examples = example_files(language.source) if language and not no_examples else []
+        if not (files := list_inputs([*saved, *map(Path, target.seeds)]) + examples):
+            raise InputError(
+                f"There are no inputs in {campaign.root}.", "Run `fuzzcars run` first, or give --out."
+            )
         if not saved:
             progress.note(f"There is no campaign in {campaign.root}, so only starting inputs are exported.")
-        if not grammar:
-            recall_grammar(campaign, progress)
         build = prepare(target, progress)
         with Rerunner(build, limits) as rerunner:
             failing = {file for file, _ in faults_of(rerunner, files, progress)}

@@ -11,13 +11,13 @@ from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.records.fuzzing import LONGEST_INPUT
 from fuzzcars.core.target import Target
 
 if TYPE_CHECKING:
     from fuzzcars.grammar import Grammar
     from fuzzcars.grammar.analysis import Fault, Refusal, TargetVerdict
 
-_MAX_INPUT_BYTES = 1 << 20
 _RULES_SHOWN = 10
 _EXAMPLE_LENGTH = 100
 
@@ -57,8 +57,8 @@ def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bo
     if paths and not files:
         raise InputError(f"There are no files in {', '.join(map(str, paths))}.")
     for file in files:
-        if file.stat().st_size > _MAX_INPUT_BYTES:
-            raise InputError(f"{file} is larger than {_MAX_INPUT_BYTES:,} bytes, the limit for an input.")
+        if file.stat().st_size > LONGEST_INPUT:
+            raise InputError(f"{file} is larger than {LONGEST_INPUT:,} bytes, the limit for an input.")
     try:
         result = _check(Grammar.load(name), files, target)
     except EndlessGrammarError as error:

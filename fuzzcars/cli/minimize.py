@@ -20,7 +20,7 @@ from fuzzcars.core.target import Build, Target
 @target_options()
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), help="Where the result goes.  [default: PATH.min]")
-@grammar_option
+@grammar_option(default="the target's")
 @click.option(
     "--time", "seconds", type=Duration(), default=60, help="The longest that shrinking a file takes."
 )

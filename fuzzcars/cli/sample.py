@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 
 from fuzzcars.cli.options import json_option, random_seed_option
 from fuzzcars.cli.options.seeding import SHORTFALL_ADVICE, seeding_options
+from fuzzcars.cli.output import print_json, show_progress
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.records.seeding import Cost, Prompt, SeedingSettings, default_token_budget
 
@@ -19,7 +20,6 @@ def command(grammar: str, seeding: SeedingSettings, random_seed: int, as_json: b
 
     The draws are independent and duplicates are kept. Each is one JSON line, with `text` and `logprob`.
     """
-    from fuzzcars.cli.output import print_json, show_progress
     from fuzzcars.grammar import Grammar
     from fuzzcars.sampling.api import load_model, make_sampler
     from fuzzcars.sampling.requests import Request

@@ -5,9 +5,17 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict, replace
 
-from fuzzcars.cli.options import grammar_option, json_option, out_option, random_seed_option
+from fuzzcars.cli.options import (
+    grammar_option,
+    json_option,
+    no_examples_option,
+    out_option,
+    random_seed_option,
+)
 from fuzzcars.cli.options.seeding import SHORTFALL_ADVICE, seeding_options
 from fuzzcars.cli.options.target import target_options
+from fuzzcars.cli.output import print_json, say, show_progress
+from fuzzcars.core.corpus import CampaignFolder, exclusive_use
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import SeedingSettings
@@ -16,9 +24,9 @@ from fuzzcars.core.target import Build, Target
 
 @click.command("seed")
 @target_options(required=False)
-@grammar_option
+@grammar_option()
 @seeding_options()
-@click.option("--no-examples", is_flag=True, help="Show the model none of the format's examples.")
+@no_examples_option
 @out_option
 @random_seed_option
 @json_option
@@ -36,22 +44,19 @@ def command(
     With --target they also pass the format's check, and coverage steers them. Run again, it makes only the
     seeds that are still missing from --count.
     """
+    from fuzzcars.campaign.record import grammar_of
     from fuzzcars.campaign.seeds import top_up_seeds
-    from fuzzcars.cli.output import print_json, say, show_progress
-    from fuzzcars.core.corpus import CampaignFolder, exclusive_use
-    from fuzzcars.grammar import Grammar
 
-    grammar = grammar or (target.grammar if target else None)
-    if not grammar:
-        raise InputError("Seeds need a grammar.", "Give --grammar, or a --target that names one.")
-    language = Grammar.load(grammar)
-    folder = CampaignFolder(out or Path("corpus", target.name if target else language.name))
-    with show_progress() as progress, exclusive_use(folder.root):
-        build = _build_if_possible(target, progress) if target else None
-        settings = replace(seeding, use_examples=not no_examples)
-        result = top_up_seeds(
-            build, language, folder, settings, random_seed, progress, for_target=bool(target)
-        )
+    folder = CampaignFolder.of(target.name if target else Path(grammar or "").stem, out)
+    with show_progress() as progress:
+        if not (language := grammar_of(folder, target, grammar, progress)):
+            raise InputError("Seeds need a grammar.", "Give --grammar, or a --target that names one.")
+        with exclusive_use(folder.root):
+            build = _build_if_possible(target, progress) if target else None
+            settings = replace(seeding, use_examples=not no_examples)
+            result = top_up_seeds(
+                build, language, folder, settings, random_seed, progress, for_target=bool(target)
+            )
 
     if as_json:
         made = {"seeds": len(result.seeds), "folder": folder.seeds, "shortfall": result.shortfall}

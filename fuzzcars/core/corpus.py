@@ -42,6 +42,10 @@ def list_inputs(paths: Iterable[Path]) -> list[Path]:
 class CampaignFolder:
     root: Path
 
+    @staticmethod
+    def of(name: str, out: Path | None) -> "CampaignFolder":
+        return CampaignFolder(out or Path("corpus", name))
+
     @property
     def seeds(self) -> Path:
         return self.root / "seeds"

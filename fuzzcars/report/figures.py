@@ -3,6 +3,9 @@
 MISSING = "\N{EN DASH}"
 
 
+ORIGIN_NAMES = {"examples": "examples", "user": "your inputs", "seeds": "seeds", "fuzzing": "fuzzing"}
+
+
 def number(value: float | None) -> str:
     """Whole numbers with separators, and one decimal where a small one needs it."""
     if value is None:

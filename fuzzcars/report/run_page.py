@@ -7,15 +7,11 @@ from markupsafe import Markup
 
 from fuzzcars.core.records.run import Measurement, Origin, RunRecord
 from fuzzcars.report.charts import Curve, time_chart
+from fuzzcars.report.figures import ORIGIN_NAMES
 from fuzzcars.report.pages import render
 
 _SAMPLES = 4
-_LOOKS: dict[Origin, tuple[str, int]] = {
-    "examples": ("Examples", 6),
-    "user": ("Your inputs", 2),
-    "seeds": ("Sampled seeds", 1),
-    "fuzzing": ("Fuzzing", 0),
-}
+_SERIES: dict[Origin, int] = {"examples": 6, "user": 2, "seeds": 1, "fuzzing": 0}
 
 
 class _Contribution(NamedTuple):
@@ -44,7 +40,8 @@ def _contributions(measurement: Measurement) -> Iterator[_Contribution]:
     before = 0
     for entry in measurement.by_origin:
         covered = entry.totals.lines_covered
-        yield _Contribution(*_LOOKS[entry.origin], entry.inputs, covered - before, covered)
+        label = ORIGIN_NAMES[entry.origin].capitalize()
+        yield _Contribution(label, _SERIES[entry.origin], entry.inputs, covered - before, covered)
         before = covered
 
 
@@ -53,9 +50,9 @@ def _lines_over_time(measurement: Measurement) -> Markup:
     seconds = [point.seconds for point in measurement.over_time]
     lines = [point.totals.lines_covered for point in measurement.over_time]
     levels = [
-        Curve(_LOOKS[entry.origin][1], seconds, [entry.totals.lines_covered] * len(seconds), dashed=True)
+        Curve(_SERIES[entry.origin], seconds, [entry.totals.lines_covered] * len(seconds), dashed=True)
         for entry in measurement.by_origin
         if entry.origin != "fuzzing"
     ]
-    curve = Curve(_LOOKS["fuzzing"][1], seconds, lines)
+    curve = Curve(_SERIES["fuzzing"], seconds, lines)
     return time_chart("Lines covered over time", [*levels, curve], "fuzzing")

@@ -179,11 +179,30 @@ def test_a_campaigns_folder_stands_for_its_inputs_alone(fuzz, cli, planted, inpu
     assert cli("minimize", *words).json["inputs_before"] == 2
 
 
-def test_a_grammar_that_is_left_out_later_is_pointed_out(fuzz, cli, planted, inputs, out):
-    hint, target = "has used the grammar json", planted("clean")
-    assert hint not in fuzz(target, inputs(b"[]"), "--grammar", "json", "--no-examples", time=0).stderr
-    assert hint in fuzz(target, time=0).stderr
-    assert hint in cli("export", "--target", target, "--out", out.root).stderr
+def test_a_campaign_keeps_its_grammar_when_its_project_moves(cli, planted, tmp_path, monkeypatch):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/mine.lark").write_text('start: "[" /[0-9]+/ "magic]"\n')
+    target, seeding = ("--target", planted("clean"), "--out", "out"), ("--method", "random", "--count")
+    monkeypatch.chdir(tmp_path / "old")
+    assert cli("seed", *target, *seeding, 1, "--grammar", "mine.lark").code == 0
+    monkeypatch.chdir((tmp_path / "old").rename(tmp_path / "new"))
+
+    assert cli("seed", *target, *seeding, 2, "--json").json["seeds"] == 1
+    assert cli("fuzz", *target, "--time", 0.5, "--json").json["mutator_share"] > 0
+    assert "magic]" in Path(cli("export", *target, "--json").json["dictionary"]).read_text()
+    Path("mine.lark").unlink()
+    result = cli("fuzz", *target, "--time", 0)
+    assert (result.code, "mine.lark, is gone" in result.stderr) == (0, True)
+
+
+def test_a_campaign_follows_its_targets_grammar_unless_it_was_given_another(fuzz, planted, record):
+    def grammar_used(of_target, *words):
+        Path("t.toml").write_text(f'function = "{planted("clean")}"\ngrammar = "{of_target}"\n')
+        fuzz("t.toml", "--no-examples", *words, time=0)
+        return record().grammar
+
+    assert [grammar_used("json"), grammar_used("xml")] == ["json", "xml"]
+    assert [grammar_used("xml", "--grammar=json"), grammar_used("xml")] == ["json", "json"]
 
 
 @pytest.mark.parametrize("option", ["--sarif", "--junit", "--lcov", "--annotate", "--write-baseline"])

@@ -24,14 +24,14 @@ class Duration(click.ParamType[float]):
         return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
 
 
+def stacked(*options: Decorator) -> Decorator:
+    """One decorator for several, which `--help` lists in this order."""
+    return lambda function: functools.reduce(lambda inner, option: option(inner), reversed(options), function)
+
+
 def option_group(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
     """Add the options to a command, which gets `build(**their values)` as its one argument `name`."""
-
-    def add_options(function: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
+    add_options = stacked(*options)
     keys = [parameter.name or "" for parameter in click.command()(add_options(lambda: None)).params]
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -45,14 +45,20 @@ def option_group(name: str, build: Callable[..., object], *options: Decorator) -
     return decorate
 
 
+def grammar_option(default: str = "the campaign's, or the target's") -> Decorator:
+    return click.option(
+        "--grammar", metavar="G", help=f"json, sql, xml, or a grammar file.  [default: {default}]"
+    )
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="The campaign's folder.  [default: corpus/<target>]",
 )
-grammar_option = click.option(
-    "--grammar", metavar="G", help="json, sql, xml, or a grammar file.  [default: the target's]"
+no_examples_option = click.option(
+    "--no-examples", is_flag=True, help="Leave out the format's bundled examples."
 )
 random_seed_option = click.option(
     "--seed",

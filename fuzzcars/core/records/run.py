@@ -43,6 +43,8 @@ class RunRecord(Document, kw_only=True):
     target_version: str | None = None
     grammar: str | None = None
     grammar_sha256: str | None = None
+    chosen_grammar: str | None = None
+    """One that was given in place of the target's: a bundled name, or a path from the campaign's folder."""
     versions: dict[str, str] = field(default_factory=dict)
     """Of fuzzcars, Python and the libraries that decide results, in the latest run."""
     seedings: list[Seeding] = field(default_factory=list)
