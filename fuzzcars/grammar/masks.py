@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from fuzzcars.core.errors import BrokenRunError, InputError
 
-Mask = NDArray[np.bool_]
+Bitmask = NDArray[np.uint8]
+"""One bit for each token, lowest bit first."""
 T = TypeVar("T")
 
 # llguidance's defaults protect a shared server from its clients, and real grammars exceed them.
@@ -81,7 +82,7 @@ class Matcher:
     def __init__(self, grammar: str, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._root = _Root(grammar, vocabulary)
-        self._mask: Mask | None = None
+        self._mask: Bitmask | None = None
         self._start_from_root([])
 
     def copy(self) -> "Matcher":
@@ -107,13 +108,16 @@ class Matcher:
     def is_complete(self) -> bool:
         return self._matcher.is_accepting()
 
-    def mask(self) -> Mask:
+    def mask(self) -> NDArray[np.bool_]:
+        return np.unpackbits(self.bitmask(), count=len(self.vocabulary), bitorder="little").view(np.bool_)
+
+    def bitmask(self) -> Bitmask:
         """The tokens that may come next. End tokens are among them if the text is complete."""
         if self._mask is None:
-            bits = np.frombuffer(self._ask(lambda matcher: matcher.compute_bitmask()), dtype=np.uint8)
-            self._mask = np.unpackbits(bits, count=len(self.vocabulary), bitorder="little").view(np.bool_)
-            self._mask[list(self.vocabulary.end_tokens)] = self.is_complete
-            self._mask.flags.writeable = False  # copies share it
+            bits = bytearray(self._ask(lambda matcher: matcher.compute_bitmask()))
+            for byte, bit in (divmod(token, 8) for token in self.vocabulary.end_tokens):
+                bits[byte] = bits[byte] & ~(1 << bit) | self.is_complete << bit
+            self._mask = np.frombuffer(bytes(bits), dtype=np.uint8, count=-(-len(self.vocabulary) // 8))
         return self._mask
 
     def _start_from_root(self, tokens: list[int]) -> None:

@@ -29,7 +29,7 @@ class Attempt(Row):
         self.matcher = matcher
         self.logprob = 0.0
         self.needs_mask = False
-        """Set where the next step is sure to ask for the mask, so that it can be built while a GPU works."""
+        """Set where the next step is likely to ask for the mask, which is then built while a GPU works."""
         self.state = (
             State.RUNNING if matcher.advance(self.tokens) and check.prefix(opener) else State.REJECTED
         )

@@ -2,7 +2,7 @@
 
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
-from fuzzcars.sampling.step import Step, Steps
+from fuzzcars.sampling.step import Restricted, Steps, Subset
 from fuzzcars.sampling.trie import NOTHING
 
 
@@ -11,14 +11,16 @@ class Gcd(Policy):
         attempt = self.start.copy()
         while attempt.running:
             (step,) = yield [attempt]
-            push_allowed(attempt, step)
+            attempt.needs_mask = not attempt.matcher.allows(step.token)  # most are, and need no mask
+            if attempt.needs_mask:
+                push_drawn(attempt, (yield Subset(step, attempt.matcher.bitmask())))
+            else:
+                attempt.push(step.token, step.logprob)
         return Outcome(attempt)
 
 
-def push_allowed(attempt: Attempt, step: Step) -> None:
-    if attempt.matcher.allows(step.token):  # most are, and then no mask is needed
-        attempt.push(step.token, step.logprob)
-    elif (allowed := step.restrict(attempt.matcher.mask())).log_mass > NOTHING:
-        attempt.push(*allowed.draw())
+def push_drawn(attempt: Attempt, allowed: Restricted) -> None:
+    if allowed.log_mass > NOTHING:
+        attempt.push(allowed.token, allowed.logprob)
     else:  # a dead end: the vocabulary lacks the bytes that must follow
         attempt.state = State.REJECTED

@@ -7,26 +7,28 @@ from fuzzcars.core.records.seeding import Cost
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
 from fuzzcars.sampling.requests import Request, Sample
-from fuzzcars.sampling.step import Step
+from fuzzcars.sampling.step import Restricted, Step, Subset
 
 # One text has many tokenisations, so pruning alone cannot show that a language has no new text left.
 _REPEATS_WHEN_USED_UP = 500
 
 
 class Draw:
-    """A policy's try at one sample, paused until the model has run."""
+    """A policy's try at one sample, paused until the device has done what it waits for."""
 
     def __init__(self, policy: Policy) -> None:
         self._steps = policy.draw()
         self.waiting: list[Attempt] = []
+        self.subset: Subset | None = None
         self.outcome: Outcome | None = None
         self.resume(None)
 
-    def resume(self, steps: list[Step] | None) -> None:
+    def resume(self, answer: list[Step] | Restricted | None) -> None:
         try:
-            self.waiting = next(self._steps) if steps is None else self._steps.send(steps)
+            wish = self._steps.send(answer)
         except StopIteration as end:
-            self.waiting, self.outcome = [], end.value
+            wish, self.outcome = [], end.value
+        self.waiting, self.subset = ([], wish) if isinstance(wish, Subset) else (wish, None)
 
 
 class Job:

@@ -7,9 +7,9 @@ import numpy as np
 
 from fuzzcars.core.records.seeding import Proposal
 from fuzzcars.sampling.attempt import Attempt, State
-from fuzzcars.sampling.gcd import push_allowed
+from fuzzcars.sampling.gcd import push_drawn
 from fuzzcars.sampling.policy import Outcome, Policy
-from fuzzcars.sampling.step import Restricted, Steps
+from fuzzcars.sampling.step import Restricted, Steps, Subset
 
 
 class _Position(NamedTuple):
@@ -53,14 +53,11 @@ class Mcmc(Policy):
             attempt.push(position.token, position.logprob)
         while attempt.running:
             (step,) = yield [attempt]
-            allowed = step.restrict(attempt.matcher.mask())
-            before = attempt.logprob
-            push_allowed(attempt, step)
+            allowed = yield Subset(step, attempt.matcher.bitmask())
+            push_drawn(attempt, allowed)
             if attempt.state is not State.REJECTED:
                 cut_weight = self._cut_weight(len(positions), allowed)
-                positions.append(
-                    _Position(attempt.tokens[-1], allowed.log_mass, cut_weight, attempt.logprob - before)
-                )
+                positions.append(_Position(allowed.token, allowed.log_mass, cut_weight, allowed.logprob))
                 if _log_score(positions) < floor:
                     attempt.state = State.REJECTED
         return attempt, positions

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
-from fuzzcars.sampling.step import Step, Steps
+from fuzzcars.sampling.step import Step, Steps, Subset
 from fuzzcars.sampling.trie import NOTHING, Node, Trie
 
 MAX_NODES = 100_000
@@ -63,23 +63,26 @@ class Rejection(Policy):
         while attempt.running:
             attempt.needs_mask = self._masks and stored and path[-1].log_unvisited is None
             (step,) = yield [attempt]
-            token, logprob = step.token, step.logprob
-            if in_unvisited_mass:
-                token, logprob = self._draw_unvisited(attempt, step, visited)
-                in_unvisited_mass = False
-            stored = stored and self._learn(path, attempt, step, token, logprob)
-            attempt.push(token, logprob)
+            drawn = step
+            if in_unvisited_mass and (step.token in visited or self._is_masked(attempt, step.token)):
+                drawn = yield self._unvisited(attempt, step, visited)
+            in_unvisited_mass = False
+            stored = stored and (yield from self._learn(path, attempt, step, drawn.token, drawn.logprob))
+            attempt.push(drawn.token, drawn.logprob)
 
         if stored and (attempt.state is State.REJECTED or self._distinct):
             self.trie.prune(path)
         return Outcome(attempt)
 
-    def _draw_unvisited(self, attempt: Attempt, step: Step, visited: list[int]) -> tuple[int, float]:
-        if step.token not in visited and (not self._masks or attempt.matcher.allows(step.token)):
-            return step.token, step.logprob
-        return step.restrict(attempt.matcher.mask() if self._masks else None, without=visited).draw()
+    def _is_masked(self, attempt: Attempt, token: int) -> bool:
+        return self._masks and not attempt.matcher.allows(token)
 
-    def _learn(self, path: list[Node], attempt: Attempt, step: Step, token: int, logprob: float) -> bool:
+    def _unvisited(self, attempt: Attempt, step: Step, visited: list[int]) -> Subset:
+        return Subset(step, attempt.matcher.bitmask() if self._masks else None, without=visited)
+
+    def _learn(
+        self, path: list[Node], attempt: Attempt, step: Step, token: int, logprob: float
+    ) -> Steps[bool]:
         """Store what the step shows about the path's last prefix. Extend the path if the token is stored."""
         node = path[-1]
         child = next((child for child in node.children if child.token == token), None)
@@ -87,8 +90,11 @@ class Rejection(Policy):
         if adding:
             child = self.trie.add(node, token, logprob)
         if adding or node.log_unvisited is None:
-            allowed = attempt.matcher.mask() if self._masks else None
-            node.log_unvisited = step.restrict(allowed, without=[c.token for c in node.children]).log_mass
+            # Until the answer comes the node's mass is too high, but no attempt starts within a step. If
+            # other rows add children meanwhile, their answers come after this one.
+            node.log_unvisited = node.log_unvisited or 0.0
+            unvisited = yield self._unvisited(attempt, step, [other.token for other in node.children])
+            node.log_unvisited = unvisited.log_mass
             self.trie.update(path)
         if child:
             path.append(child)
@@ -99,5 +105,5 @@ class Rejection(Policy):
         return (
             not self.trie.frozen
             and log_reach > -math.log(_HORIZON * max(self._expected, self._started))
-            and (not self._masks or attempt.matcher.allows(token))  # else the mask has ruled it out
+            and not self._is_masked(attempt, token)
         )

@@ -23,7 +23,7 @@ from fuzzcars.sampling.policy import Policy
 from fuzzcars.sampling.rejection import LEARNING, Rejection
 from fuzzcars.sampling.requests import Request, Sample
 from fuzzcars.sampling.smc import Smc
-from fuzzcars.sampling.step import make_steps
+from fuzzcars.sampling.step import make_steps, restrict
 
 _FREE_SHARE = 1 / 6
 
@@ -110,10 +110,14 @@ class Sampler:
         attempts = [attempt for draw in draws for attempt in draw.waiting]
         if not attempts:
             return False
-        steps = iter(make_steps(self._logits(attempts), self._settings.temperature, self._rng))
+        logits = self._logits(attempts).float().div_(self._settings.temperature)
+        steps = iter(make_steps(logits, self._rng))
         self.cost.tokens += len(attempts)
         for draw in draws:
             draw.resume([next(steps) for _ in draw.waiting])
+        while subsets := {draw: draw.subset for draw in draws if draw.subset}:
+            for draw, restricted in zip(subsets, restrict(list(subsets.values()), self._rng), strict=True):
+                draw.resume(restricted)
         for job in jobs:
             job.note_endings()
         return True
@@ -123,7 +127,7 @@ class Sampler:
             return self._batch.logits(attempts)
         with ThreadPoolExecutor(1) as thread:
             masks = thread.submit(
-                lambda: [attempt.matcher.mask() for attempt in attempts if attempt.needs_mask]
+                lambda: [attempt.matcher.bitmask() for attempt in attempts if attempt.needs_mask]
             )
             logits = self._batch.logits(attempts)
             masks.result()

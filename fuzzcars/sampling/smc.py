@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fuzzcars.grammar.masks import Matcher
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
-from fuzzcars.sampling.step import Step, Steps
+from fuzzcars.sampling.step import Step, Steps, Subset
 from fuzzcars.sampling.trie import NOTHING
 
 
@@ -34,7 +34,7 @@ class Smc(Policy):
                 continue
             steps = yield [particles[index] for index in running]
             for index, step in zip(running, steps, strict=True):
-                log_weights[index] += _advance(particles[index], step)
+                log_weights[index] += yield from self._advance(particles[index], step)
             if log_weights.max() == NOTHING:
                 return Outcome(particles[0], self._particles)
         return Outcome(
@@ -47,33 +47,29 @@ class Smc(Policy):
             particle.copy() if twin else particle for particle, count in offspring for twin in range(count)
         ]
 
+    def _advance(self, particle: Attempt, step: Step) -> Steps[float]:
+        """Add a token, and return the factor of the particle's weight."""
+        if drawn := (yield from awrs(step, particle.matcher, self.rng)):
+            particle.push(drawn.token, drawn.logprob)
+        else:
+            particle.state = State.REJECTED
+        return drawn.log_weight if drawn and particle.state is not State.REJECTED else NOTHING
 
-def _advance(particle: Attempt, step: Step) -> float:
-    """Add a token, and return the factor of the particle's weight."""
-    if drawn := awrs(step, particle.matcher):
-        particle.push(drawn.token, drawn.logprob)
-    else:
-        particle.state = State.REJECTED
-    return drawn.log_weight if drawn and particle.state is not State.REJECTED else NOTHING
 
-
-def awrs(step: Step, matcher: Matcher) -> WeightedToken | None:
+def awrs(step: Step, matcher: Matcher, rng: np.random.Generator) -> Steps[WeightedToken | None]:
     """An allowed token, and an unbiased estimate of the mass of all allowed tokens. None in a dead end.
 
     Tokens are drawn without replacement until one is allowed, and then one more. If that is allowed too,
     the estimate is the mass not refused on the way. If not, it is the probability of the token itself.
     """
-    token, logprob = step.token, step.logprob
-    undrawn = step.restrict(None, without=[token])
-    if not matcher.allows(token):
-        # Thousands of refusals may follow, so read them off the mask.
-        if not (found := undrawn.draw_until(matcher.mask())):
-            return None
-        token, undrawn = found
-        logprob = step.logprob_of(token)
-    if undrawn.log_mass > NOTHING and matcher.allows(undrawn.draw()[0]):
-        return WeightedToken(token, logprob, np.logaddexp(logprob, undrawn.log_mass))
-    return WeightedToken(token, logprob, logprob)
+    # After one refusal thousands may follow, so read them off the mask.
+    found = step if matcher.allows(step.token) else step.draw_until(matcher.bitmask(), rng)
+    if not found:
+        return None
+    undrawn = yield Subset(found, None, without=[found.token])
+    if undrawn.log_mass > NOTHING and matcher.allows(undrawn.token):
+        return WeightedToken(found.token, found.logprob, np.logaddexp(found.logprob, undrawn.log_mass))
+    return WeightedToken(found.token, found.logprob, found.logprob)
 
 
 def _normalised(log_weights: NDArray[np.float64]) -> NDArray[np.float64]:

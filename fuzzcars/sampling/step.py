@@ -1,93 +1,110 @@
-"""The model's distribution over one row's next token. The numbers stay on the model's device."""
+"""The model's distribution over each row's next token. The numbers stay on the model's device."""
 
-import math
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from fuzzcars.grammar.masks import Mask
+from fuzzcars.grammar.masks import Bitmask
 from fuzzcars.sampling.attempt import Attempt
-
-T = TypeVar("T")
-Steps = Generator[list[Attempt], list["Step"], T]
-"""How samplers are written: yield the attempts that need a token, and get a step for each."""
+from fuzzcars.sampling.trie import NOTHING
 
 _BLOCK = 256
+_RULED_OUT = -1e30
+"""The logit of a token that cannot be drawn. A row of minus infinities would have no softmax."""
+_REFUSED_BY_BYTE = np.unpackbits(~np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64)
+"""For each byte of a mask, eight booleans in one number."""
+
+
+class Subset(NamedTuple):
+    """Some of a step's tokens: those allowed, or all, without a few."""
+
+    step: "Step"
+    allowed: Bitmask | None
+    without: Sequence[int] = ()
+
+
+T = TypeVar("T")
+Steps = Generator[list[Attempt] | Subset, Any, T]
+"""How samplers are written: yield the attempts that need a token, and get a `Step` for each. Or yield a
+subset of a step's tokens, and get it as `Restricted`. Either way, the device works on all rows at once."""
 
 
 @dataclass(slots=True)
 class Step:
     logits: Tensor
     """Divided by the temperature."""
-    rng: np.random.Generator
     token: int
-    """A draw from the whole distribution, made for all rows at once. Keeping it if it is among some tokens,
-    and else drawing from those, is exactly one draw restricted to them."""
+    """A draw from the whole distribution. Keeping it if it is among some tokens, and else drawing from
+    those, is exactly one draw restricted to them."""
     logprob: float
     log_normaliser: float
     """A logit less this is a log probability."""
 
-    def logprob_of(self, token: int) -> float:
-        return float(self.logits[token]) - self.log_normaliser
-
-    def restrict(self, allowed: Mask | None, without: Sequence[int] = ()) -> "Restricted":
-        logprobs = self.logits - self.log_normaliser
-        if allowed is not None:
-            logprobs.masked_fill_(_refused(allowed, logprobs), -torch.inf)
-        if without:
-            logprobs[list(without)] = -torch.inf
-        return Restricted(logprobs, self.rng)
-
-
-class Restricted:
-    """A step's distribution on some of the tokens."""
-
-    def __init__(self, logprobs: Tensor, rng: np.random.Generator) -> None:
-        self._logprobs = logprobs
-        self._rng = rng
-        self._shares = logprobs.softmax(0)
-        # Summed directly and in logs: one minus the rest would lose an unlikely constraint.
-        top, top_share = torch.stack([logprobs.amax(), self._shares.amax()]).tolist()
-        self.log_mass: float = top - math.log(top_share) if top > -math.inf else top
-        """The probability of all these tokens. Minus infinity if there are none to draw."""
-
-    def draw(self) -> tuple[int, float]:
-        token = int(_pick(self._shares[None], self._rng))
-        return token, float(self._logprobs[token])
-
-    def entropy(self) -> float:
-        mean_logprob = float(self._shares.dot(self._logprobs.nan_to_num(neginf=0.0)))
-        return max(self.log_mass - mean_logprob, 0.0)
-
-    def draw_until(self, allowed: Mask) -> tuple[int, "Restricted"] | None:
-        """Draw without replacement up to the first allowed token. Returns it, and those still undrawn."""
-        logprobs = self._logprobs
-        generator = torch.Generator(logprobs.device).manual_seed(int(self._rng.integers(2**63)))
-        uniform = torch.rand(len(logprobs), generator=generator, device=logprobs.device).clamp_(min=1e-10)
-        arrival = (-uniform.log()).log() - logprobs  # the order of the draws: Gumbel noise does them at once
-        when, token = arrival.masked_fill(_refused(allowed, logprobs), torch.inf).min(0)
+    def draw_until(self, allowed: Bitmask, rng: np.random.Generator) -> "Step | None":
+        """Draw on without replacement, up to the first allowed token. The result has the undrawn logits."""
+        logits = self.logits
+        generator = torch.Generator(logits.device).manual_seed(int(rng.integers(2**63)))
+        uniform = torch.rand(len(logits), generator=generator, device=logits.device).clamp_(min=1e-10)
+        arrival = (-uniform.log()).log() - logits  # the order of the draws: Gumbel noise does them at once
+        arrival[self.token] = -torch.inf
+        when, token = arrival.masked_fill(_refused([allowed], logits)[0], torch.inf).min(0)
         if when.isinf():
             return None
-        return int(token), Restricted(logprobs.masked_fill(arrival <= when, -torch.inf), self._rng)
+        logprob = float(logits[token]) - self.log_normaliser
+        undrawn = logits.masked_fill(arrival <= when, _RULED_OUT)
+        return replace(self, logits=undrawn, token=int(token), logprob=logprob)
 
 
-def _refused(allowed: Mask, beside: Tensor) -> Tensor:
-    return torch.from_numpy(~allowed).to(beside.device)
+class Restricted(NamedTuple):
+    """A step's distribution on a subset."""
+
+    log_mass: float
+    """The probability of all its tokens. `NOTHING` if there are none, and then the rest means nothing."""
+    token: int
+    """A draw from among them."""
+    logprob: float
+    """That token's, in the whole distribution."""
+    logits: Tensor
+
+    def entropy(self) -> float:
+        return float(torch.special.entr(self.logits.softmax(0)).sum())
 
 
-def make_steps(logits: Tensor, temperature: float, rng: np.random.Generator) -> list[Step]:
-    """Takes over the logits."""
-    logits = logits.float().div_(temperature)
+def make_steps(logits: Tensor, rng: np.random.Generator) -> list[Step]:
     probabilities = logits.softmax(1)
     tokens = _pick(probabilities, rng)
     logprobs = probabilities.gather(1, tokens).double().log()
     drawn = torch.cat([tokens, logprobs, logits.gather(1, tokens) - logprobs], dim=1).tolist()
-    return [Step(row, rng, int(token), *logs) for row, (token, *logs) in zip(logits, drawn, strict=True)]
+    return [Step(row, int(token), *logs) for row, (token, *logs) in zip(logits, drawn, strict=True)]
+
+
+def restrict(subsets: Sequence[Subset], rng: np.random.Generator) -> list[Restricted]:
+    logits = torch.stack([subset.step.logits for subset in subsets])
+    if any(subset.allowed is not None for subset in subsets):
+        logits.masked_fill_(_refused([subset.allowed for subset in subsets], logits), _RULED_OUT)
+    if left_out := [(row, token) for row, subset in enumerate(subsets) for token in subset.without]:
+        logits[torch.tensor(left_out, device=logits.device).unbind(1)] = _RULED_OUT
+    restricted = []
+    for subset, within in zip(subsets, make_steps(logits, rng), strict=True):
+        # Summed directly and in logs: one minus the rest would lose an unlikely constraint.
+        log_mass = within.log_normaliser - subset.step.log_normaliser
+        log_mass = log_mass if log_mass > _RULED_OUT / 2 else NOTHING
+        restricted.append(Restricted(log_mass, within.token, within.logprob + log_mass, within.logits))
+    return restricted
+
+
+def _refused(masks: Sequence[Bitmask | None], logits: Tensor) -> Tensor:
+    """Masks travel to the device as bits, which are an eighth of the bytes."""
+    width = logits.shape[-1]
+    everything = np.full(-(-width // 8), 0xFF, dtype=np.uint8)
+    packed = torch.from_numpy(np.stack([everything if mask is None else mask for mask in masks]))
+    refused_by_byte = torch.from_numpy(_REFUSED_BY_BYTE).to(logits.device)
+    return refused_by_byte[packed.to(logits.device).long()].view(torch.bool)[:, :width]
 
 
 def _pick(weights: Tensor, rng: np.random.Generator) -> Tensor:

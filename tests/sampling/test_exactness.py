@@ -5,6 +5,7 @@ import pytest
 from fuzzcars import Check
 from fuzzcars.sampling import job, rejection
 from fuzzcars.sampling.rejection import Learning
+from fuzzcars.sampling.step import Subset
 from tests.sampling.languages import FAIL, PASS, table_language
 
 EXACT = ["rs", "rsft", "ars", "cars"]
@@ -59,11 +60,14 @@ def test_masking_past_the_trie_is_caught(monkeypatch):
     def masked_draw(policy):
         steps = draw(policy)
         try:
-            (attempt,) = next(steps)
+            wish = next(steps)
             while True:
-                (step,) = yield [attempt]
-                step.token, step.logprob = step.restrict(attempt.matcher.mask()).draw()
-                (attempt,) = steps.send([step])
+                answer = yield wish
+                if not isinstance(wish, Subset):
+                    (attempt,), (step,) = wish, answer
+                    allowed = yield Subset(step, attempt.matcher.bitmask())
+                    step.token, step.logprob = allowed.token, allowed.logprob
+                wish = steps.send(answer)
         except StopIteration as end:
             return end.value
 

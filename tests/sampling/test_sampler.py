@@ -16,7 +16,7 @@ from fuzzcars.grammar.masks import Matcher
 from fuzzcars.sampling import rejection
 from fuzzcars.sampling.requests import Request
 from fuzzcars.sampling.smc import awrs
-from fuzzcars.sampling.step import make_steps
+from fuzzcars.sampling.step import Subset, make_steps, restrict
 from fuzzcars.sampling.trie import Trie
 from tests.sampling.languages import MIXED_LENGTHS, TableModel, table_language
 
@@ -138,12 +138,40 @@ def test_a_node_takes_under_400_bytes():
     assert used / trie.size < 400
 
 
+@pytest.mark.parametrize("device", ["cpu", *(["cuda"] if torch.cuda.is_available() else [])])
+@given(st.integers(1, 700), st.integers(0, 1000))
+def test_subsets_of_one_batch_each_get_their_own_mass_and_a_token_of_their_own(device, width, seed):
+    rng = np.random.default_rng(seed)
+    logits = torch.tensor(rng.normal(scale=30, size=(8, width)), dtype=torch.float32, device=device)
+    inside = rng.random((8, width)) < np.array([[0, 0.01, 0.01, 0.5, 0.5, 1, 1, 1]]).T
+    masks = [None if row.all() else np.packbits(row, bitorder="little") for row in inside]
+    without = [rng.integers(width, size=index % 3).tolist() for index in range(8)]
+    subsets = list(map(Subset, make_steps(logits, rng), masks, without))
+    truths = logits.double().log_softmax(1).cpu().numpy()
+    for restricted, truth, kept, left_out in zip(
+        restrict(subsets, rng), truths, inside, without, strict=True
+    ):
+        kept[left_out] = False
+        assert restricted.log_mass == pytest.approx(np.logaddexp.reduce(truth[kept]), abs=1e-4)
+        if kept.any():
+            assert kept[restricted.token]
+            assert restricted.logprob == pytest.approx(truth[restricted.token], abs=1e-4)
+
+
 @settings(max_examples=8)
 @given(st.lists(st.floats(-2, 2), min_size=6, max_size=6), st.sampled_from(['"a"', '"c" | "b"', "/[abc]+/"]))
 def test_awrs_weights_average_to_the_allowed_mass(logits, start):
     matcher = Matcher(Grammar.from_lark(f"start: {start}").llguidance, MODEL.vocabulary)
-    steps = make_steps(torch.tensor([logits] * 1500), 1.0, np.random.default_rng(0))
-    weights = np.exp([awrs(step, matcher).log_weight for step in steps])
+    rng = np.random.default_rng(0)
+
+    def log_weight(step):
+        drawing = awrs(step, matcher, rng)
+        with pytest.raises(StopIteration) as end:
+            drawing.send(*restrict([next(drawing)], rng))
+        return end.value.value.log_weight
+
+    steps = make_steps(torch.tensor([logits] * 1500), rng)
+    weights = np.exp([log_weight(step) for step in steps])
     allowed = torch.softmax(torch.tensor(logits), 0).numpy()[matcher.mask()].sum()
     assert weights.mean() == pytest.approx(allowed, abs=4.5 * weights.std() / math.sqrt(len(steps)) + 2e-3)
 
