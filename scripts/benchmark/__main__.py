@@ -1,9 +1,12 @@
 """Measures fuzzcars beside its baselines, in one run: python scripts/benchmark --help"""
 
+import functools
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from commands import Usage
 
 from fuzzcars.core.records.seeding import DEFAULT_MODEL
 
@@ -27,18 +30,16 @@ def time_sampling(model: str, device: str | None, seconds: float, as_8b: bool) -
     """Tokens a second of each sampler, beside `generate`."""
     import sampling
 
-    header("Case", "Tokens/s", "Times one row")
-    baseline = 0.0
-    for case, speed in sampling.measure(model, device, seconds, as_8b):
-        baseline = baseline or speed
+    header("Case", "Tokens/s", "Times one row under that prompt")
+    for case, speed, baseline in sampling.measure(model, device, seconds, as_8b):
         row(case, f"{speed:,.0f}", f"{speed / baseline:.1f}")
 
 
 @main.command("attempts")
 @model_option
 @device_option
-@click.option("--count", default=20)
-@click.option("--token-budget", default=5000)
+@click.option("--count", default=100)
+@click.option("--token-budget", default=10_000)
 def count_attempts(model: str, device: str | None, count: int, token_budget: int) -> None:
     """Attempts that each exact sampler needs under one fixed prompt."""
     import attempts
@@ -48,6 +49,30 @@ def count_attempts(model: str, device: str | None, count: int, token_budget: int
     header("Grammar", "Method", "Samples", "Attempts", "Tokens")
     for grammar, method, cost in attempts.measure(Model.load(model, device), count, token_budget):
         row(grammar, method, cost.accepted, f"{cost.attempts:,}", f"{cost.tokens:,}")
+
+
+@main.command("trie")
+@model_option
+@device_option
+@click.option("--attempts", "last", default=10_000)
+def watch_trie(model: str, device: str | None, last: int) -> None:
+    """Memory while CARS keeps learning under one prompt."""
+    import attempts
+
+    from fuzzcars import Model
+
+    header("Attempts", "Samples", "MiB")
+    for cost, memory in attempts.memory(Model.load(model, device), last):
+        row(f"{cost.attempts:,}", f"{cost.accepted:,}", f"{memory:,.0f}")
+
+
+@main.command("seeds")
+@click.option("--counts", nargs=2, default=(10, 1000), help="Seeds in the small and the large job.")
+def time_seeds(counts: tuple[int, int]) -> None:
+    """Time and peak memory of sampling and seeding, through the command line and Python."""
+    import seeds
+
+    growth_table("Seeds", counts, seeds.measure)
 
 
 @main.command("fuzzing")
@@ -73,11 +98,17 @@ def time_scale(target: str, sizes: tuple[int, int]) -> None:
     """Time and peak memory of the commands that read a whole corpus."""
     import scale
 
-    header("Command", "Files", "Seconds", "MiB", "Times the small corpus: files, seconds, memory")
+    growth_table("Files", sizes, functools.partial(scale.measure, target))
+
+
+def growth_table(
+    unit: str, sizes: Iterable[int], measure: Callable[[int, Path], Iterable[tuple[str, Usage]]]
+) -> None:
+    header("Command", unit, "Seconds", "MiB", "Times the small job: size, seconds, memory")
     small = {}
     for size in sizes:
         with TemporaryDirectory() as scratch:
-            for case, seconds, memory in scale.measure(target, size, Path(scratch)):
+            for case, (seconds, memory) in measure(size, Path(scratch)):
                 now = (size, seconds, memory)
                 growth = (f"{a / b:.1f}" for a, b in zip(now, small.setdefault(case, now), strict=True))
                 row(case, f"{size:,}", f"{seconds:.1f}", f"{memory:.0f}", ", ".join(growth))

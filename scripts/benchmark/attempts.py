@@ -1,11 +1,14 @@
-"""Attempts for each valid sample under one fixed prompt: the paper's measure of an exact sampler."""
+"""Attempts under one fixed prompt: how many each exact sampler needs, and what memory they take."""
 
 from collections.abc import Iterator
 
+import psutil
 from prompts import PROMPTS
 
-from fuzzcars import Grammar, Model, sample
-from fuzzcars.core.records.seeding import Cost, Method
+from fuzzcars import Grammar, Model, Prompt, sample
+from fuzzcars.core.records.seeding import Cost, Method, SamplerSettings
+from fuzzcars.sampling.requests import Request
+from fuzzcars.sampling.sampler import Sampler
 
 _METHODS: tuple[Method, ...] = ("cars", "ars", "rsft", "rs")
 
@@ -26,3 +29,14 @@ def measure(model: Model, count: int, token_budget: int) -> Iterator[tuple[str, 
                 seed=0,
             )
             yield grammar, method, samples.cost
+
+
+def memory(model: Model, attempts: int) -> Iterator[tuple[Cost, float]]:
+    """The cost so far and this process's MiB, at each tenth of the attempts."""
+    # Only the first tokens of a text enter the trie, so short texts fill it as fast as long ones.
+    sampler = Sampler(model, Grammar.load("json"), SamplerSettings(max_tokens=8), 0)
+    samples = sampler.run([Request(Prompt("Write one short JSON value."), count=10**6)])
+    for tenth in range(1, 11):
+        while sampler.cost.attempts < attempts * tenth // 10:
+            next(samples)
+        yield sampler.cost, psutil.Process().memory_info().rss / 2**20

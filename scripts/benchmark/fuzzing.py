@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from commands import FUZZCARS
+
 from fuzzcars import Grammar
 from fuzzcars.core.corpus import save_input
 from fuzzcars.core.formats import example_files
@@ -17,7 +19,6 @@ from fuzzcars.fuzzing.builds import native_fuzzer, prepare
 from fuzzcars.fuzzing.dictionaries import dictionary_text
 from fuzzcars.fuzzing.processes import sanitizer_environment
 
-FUZZCARS = (sys.executable, "-m", "fuzzcars")
 _MAX_LEN = 4096
 
 

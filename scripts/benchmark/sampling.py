@@ -21,8 +21,8 @@ _MAX_TOKENS = 128
 _METHODS: tuple[Method, ...] = ("cars", "gcd", "rs", "rsft", "ars", "mcmc", "smc")
 
 
-def measure(name: str, device: str | None, seconds: float, as_8b: bool) -> Iterator[tuple[str, float]]:
-    """Each case with its tokens a second. The first is the baseline."""
+def measure(name: str, device: str | None, seconds: float, as_8b: bool) -> Iterator[tuple[str, float, float]]:
+    """Each case, its tokens a second, and those of `generate` on one row."""
     network, tokenizer, _ = read_model(name, choose_device(device))
     if as_8b:
         network = _random_8b(network.device)
@@ -31,10 +31,10 @@ def measure(name: str, device: str | None, seconds: float, as_8b: bool) -> Itera
     rows = model.default_rows(_MAX_TOKENS)
     prompt = model.encode_prompt(PROMPTS["sql"])
 
-    yield "generate, 1 row", _generate(network, prompt, rows=1)
-    yield "generate, 32 rows", _generate(network, prompt, rows=32)
-    yield f"matrix products alone, {rows} rows", _matrix_limit(served, rows)
-    del network
+    one_row = _generate(network, prompt, rows=1)
+    yield "generate, 1 row", one_row, one_row
+    yield "generate, 32 rows", _generate(network, prompt, rows=32), one_row
+    yield f"matrix products alone, {rows} rows", _matrix_limit(served, rows), one_row
 
     def sample(method: Method, grammar: str, prompt: Prompt) -> float:
         sampler = Sampler(
@@ -46,10 +46,12 @@ def measure(name: str, device: str | None, seconds: float, as_8b: bool) -> Itera
 
     for method, grammar in itertools.product(_METHODS, PROMPTS):
         if method in ("cars", "gcd") or grammar == "sql":
-            yield f"{method}, {grammar}", sample(method, grammar, PROMPTS[grammar])
+            yield f"{method}, {grammar}", sample(method, grammar, PROMPTS[grammar]), one_row
     short = replace(PROMPTS["json"], examples=())
     for other in short, replace(PROMPTS["json"], examples=PROMPTS["json"].examples * 19):
-        yield f"cars, json, prompt of {len(model.encode_prompt(other))} tokens", sample("cars", "json", other)
+        tokens = model.encode_prompt(other)
+        case = f"cars, json, prompt of {len(tokens):,} tokens"
+        yield case, sample("cars", "json", other), _generate(network, tokens, rows=1)
 
 
 def _generate(network: PreTrainedModel, prompt: tuple[int, ...], rows: int) -> float:
