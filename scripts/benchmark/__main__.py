@@ -91,6 +91,19 @@ def time_fuzzing(targets: tuple[str, ...], seconds: int) -> None:
             row(f"{target}, until a second run is fuzzing", f"{delay:.1f} s", "", "")
 
 
+@main.command("memory")
+@click.option("--target", default="sqlite", help="A bundled target.")
+@click.option("--minutes", default=10, type=click.IntRange(1, 100))
+def watch_memory(target: str, minutes: int) -> None:
+    """A worker's resident memory in each minute of fuzzing from the examples."""
+    import memory
+
+    header("Minute", "Executions", "Inputs kept", "Median MiB", "Peak MiB")
+    with TemporaryDirectory() as scratch:
+        for figures in memory.measure(target, minutes, Path(scratch)):
+            row(*(f"{figure:,.0f}" for figure in figures))
+
+
 @main.command("scale")
 @click.option("--target", default="json-c", help="A bundled target.")
 @click.option("--sizes", nargs=2, default=(100, 50_000), help="Files in the small and the large corpus.")
