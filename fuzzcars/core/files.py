@@ -43,8 +43,9 @@ def write_atomically(path: Path, data: bytes, staging: Path | None = None) -> No
 
     The draft lies in `staging`, on the same file system, where the file's own folder must hold no strays.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = (staging or path.parent) / f".{path.name}.{os.getpid()}.draft"
+    for folder in {path.parent, draft.parent}:
+        folder.mkdir(parents=True, exist_ok=True)
     try:
         draft.write_bytes(data)
         draft.replace(path)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
-from fuzzcars.core.records import Document, save_record
+from fuzzcars.core.records import Document, decode_record, save_record
 from fuzzcars.core.records.findings import Finding, Signature, Status
 
 
@@ -29,7 +29,7 @@ class _Baseline(Document, kw_only=True):
 def read_baseline(path: Path) -> list[Signature]:
     text = read_text(path)
     try:
-        known = msgspec.json.decode(text, type=_Baseline).findings if text.strip() else []
+        known = decode_record(path, text, _Baseline).findings if text.strip() else []
     except msgspec.DecodeError as error:
         raise InputError(f"{path} is no baseline: {error}.", "--write-baseline FILE writes one.") from error
     return [entry.fault.signature for entry in known if entry.status != "fixed"]

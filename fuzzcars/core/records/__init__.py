@@ -24,11 +24,15 @@ def save_record(path: Path, record: Document) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n")
 
 
+def decode_record(path: Path, data: bytes | str, shape: type[D]) -> D:
+    """Raises msgspec.DecodeError."""
+    if msgspec.json.decode(data, type=Document).format_version > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer fuzzcars.", "Upgrade fuzzcars.")
+    return msgspec.json.decode(data, type=shape)
+
+
 def load_record(path: Path, shape: type[D]) -> D:
-    data = path.read_bytes()
     try:
-        if msgspec.json.decode(data, type=Document).format_version > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a newer fuzzcars.", "Upgrade fuzzcars.")
-        return msgspec.json.decode(data, type=shape)
+        return decode_record(path, path.read_bytes(), shape)
     except msgspec.DecodeError as error:
         raise InputError(f"{path} is damaged: {error}.", "Restore it, or move it away.") from error
