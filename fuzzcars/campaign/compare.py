@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from fuzzcars.campaign.executors import Pool, local_pool
 from fuzzcars.campaign.parcel import Parcel
-from fuzzcars.campaign.plan import RECORD
 from fuzzcars.campaign.remote_seeding import Order, seed_remotely
 from fuzzcars.campaign.schedule import Slot, batches, remaining_slots, seconds_left
 from fuzzcars.campaign.trial import Result, Task, run_trial
@@ -60,7 +59,7 @@ class Trials:
     def __init__(
         self,
         record: Comparison,
-        folder: Path,
+        folder: CampaignFolder,
         build: Build,
         grammar: Grammar,
         progress: Progress,
@@ -74,7 +73,7 @@ class Trials:
         self._cluster = cluster
         self._parcel = Parcel.pack(build, grammar, travels=bool(cluster))
         self._seeder = Seeder(record.plan.seeding, grammar)
-        self._store = FindingStore(CampaignFolder(folder), build.target, record.plan.fuzzing)
+        self._store = FindingStore(folder, build.target, record.plan.fuzzing)
 
     def run(self, jobs: int, baseline: list[Signature]) -> None:
         """However it ends, the reports show the trials that are finished."""
@@ -82,12 +81,12 @@ class Trials:
             if slots := remaining_slots(self._record):
                 self._run(slots, jobs)
         finally:
-            shutil.rmtree(CampaignFolder(self._folder).scratch, ignore_errors=True)
+            shutil.rmtree(self._folder.scratch, ignore_errors=True)
             apply_baseline(baseline, self._record.findings)
             if self._record.trials:
                 self._progress.update("Writing the reports")
                 for name, report in _REPORTS.items():
-                    write_atomically(self._folder / name, report(self._record).encode())
+                    write_atomically(self._folder.root / name, report(self._record).encode())
 
     def _run(self, slots: Sequence[Slot], jobs: int) -> None:
         toolchain.require("atheris")  # before minutes go into seeds that could not be fuzzed
@@ -111,7 +110,7 @@ class Trials:
                     )
 
     def _seeds_of(self, slot: Slot) -> Path:
-        return self._folder / "trials" / f"{slot.arm}-{slot.number}"
+        return self._folder.trials / f"{slot.arm}-{slot.number}"
 
     def _seed(self, batch: Sequence[Slot]) -> dict[Path, Seeding]:
         plan, seedings = self._record.plan, {}
@@ -163,7 +162,7 @@ class Trials:
             outcome=replace(outcome, findings=list(findings.values())),
         )
         self._record.trials.append(trial)
-        save_record(self._folder / RECORD, self._record)
+        save_record(self._folder.comparison, self._record)
         return trial
 
     def _keep(self, finding: Finding, data: bytes, slot: Slot) -> Finding:

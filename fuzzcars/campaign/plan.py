@@ -1,7 +1,6 @@
 """Opening a comparison's folder: a new record, or the saved one if it asks the same question."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import msgspec
 
@@ -10,23 +9,22 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.comparison import Comparison, Plan
 
-RECORD = "compare.json"
 # A checkout may move. What counts is that the target's version stays.
 _MAY_CHANGE = ("target_spec",)
 
 
-def open_comparison(folder: Path, plan: Plan, trials: int, keep_random_seed: bool) -> Comparison:
+def open_comparison(folder: CampaignFolder, plan: Plan, trials: int, keep_random_seed: bool) -> Comparison:
     """With `keep_random_seed`, the saved random seed wins over the plan's, which nobody chose."""
-    if CampaignFolder(folder).record.exists():
-        raise InputError(f"{folder} holds a run, not a comparison.", "Choose another --out.")
-    if not (folder / RECORD).exists():
+    if folder.record.exists():
+        raise InputError(f"{folder.root} holds a run, not a comparison.", "Choose another --out.")
+    if not folder.comparison.exists():
         return Comparison(plan=plan, trials_wanted=trials)
-    record = load_record(folder / RECORD, Comparison)
+    record = load_record(folder.comparison, Comparison)
     if keep_random_seed:
         plan = msgspec.structs.replace(plan, random_seed=record.plan.random_seed)
     if changes := list(_changes(record.plan, plan)):
         raise InputError(
-            f"{folder} holds a comparison with other settings: {'; '.join(changes)}.",
+            f"{folder.root} holds a comparison with other settings: {'; '.join(changes)}.",
             "Repeat its settings to continue it, or choose another --out.",
         )
     record.plan = plan

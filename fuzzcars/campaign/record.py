@@ -15,6 +15,8 @@ from fuzzcars.grammar import Grammar
 
 
 def read_record(folder: CampaignFolder, target: Target | None) -> RunRecord:
+    if folder.comparison.exists():
+        raise InputError(f"{folder.root} holds a comparison, not a run.", "Choose another --out.")
     record = load_record(folder.record, RunRecord) if folder.record.exists() else RunRecord()
     if target and record.target not in (None, target.name):
         raise InputError(

@@ -27,8 +27,9 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        from fuzzcars.cli.output import print_error
+        from fuzzcars.cli.output import escape_what_stdout_cannot_encode, print_error
 
+        escape_what_stdout_cannot_encode()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

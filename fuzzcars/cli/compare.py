@@ -84,8 +84,8 @@ def command(
     language = Grammar.load(grammar)
     arms = _arms(methods, has_examples=bool(examples_of(target, language)))
     known = read_baseline(baseline) if baseline else []
-    folder = CampaignFolder.of(f"{target.name}-compare", out).root
-    with show_progress() as progress, exclusive_use(folder):
+    folder = CampaignFolder.of(f"{target.name}-compare", out)
+    with show_progress() as progress, exclusive_use(folder.root):
         build = prepare(target, progress)
         plan = Plan(
             target=target.name,
@@ -126,7 +126,7 @@ def _arms(methods: str | None, has_examples: bool) -> tuple[Arm, ...]:
     return tuple(arms)
 
 
-def _print_summary(record: Comparison, folder: Path) -> None:
+def _print_summary(record: Comparison, folder: CampaignFolder) -> None:
     from rich import box
     from rich.table import Column, Table
 
@@ -151,4 +151,4 @@ def _print_summary(record: Comparison, folder: Path) -> None:
     say(f"\n{answer}", "bold")
     for remark in remarks:
         say(remark)
-    say(f"\nReport: {folder / 'report.html'}")
+    say(f"\nReport: {folder.report}")

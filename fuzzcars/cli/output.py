@@ -1,6 +1,8 @@
 """Results go to stdout, and progress and errors to stderr. No text is ever read as markup."""
 
+import io
 import json
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +25,12 @@ _SECONDS_BETWEEN_LINES = 10
 
 def say(text: str, style: str = "") -> None:
     stdout.print(printable(text), style=style)
+
+
+def escape_what_stdout_cannot_encode() -> None:
+    """Outside a UTF-8 locale, a finding's text would otherwise end the command with a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def print_json(document: object) -> None:

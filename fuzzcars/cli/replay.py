@@ -32,6 +32,7 @@ def command(
 
     Each PATH is an input, a folder of them, or a campaign's findings/, which makes a regression test.
     """
+    from fuzzcars.campaign.versions import installed_versions
     from fuzzcars.fuzzing.builds import prepare
     from fuzzcars.fuzzing.findings import inputs_among
     from fuzzcars.fuzzing.replaying import replay
@@ -43,7 +44,9 @@ def command(
         build = prepare(target, progress)
         with Rerunner(build, limits) as rerunner:
             findings = replay(rerunner, target, files, progress)
-    record = RunRecord(target=target.name, target_spec=target.spec, findings=findings)
+    record = RunRecord(
+        target=target.name, target_spec=target.spec, versions=installed_versions(build), findings=findings
+    )
     ci_job.judge(record)
     ci_job.write_files(record)
     if as_json:

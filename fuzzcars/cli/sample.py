@@ -4,7 +4,7 @@ import click
 from msgspec.structs import asdict
 
 from fuzzcars.cli.options import json_option, random_seed_option
-from fuzzcars.cli.options.seeding import SHORTFALL_ADVICE, seeding_options
+from fuzzcars.cli.options.seeding import seeding_options, shortfall_advice
 from fuzzcars.cli.output import print_json, show_progress
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.records.seeding import Cost, Prompt, SeedingSettings, default_token_budget
@@ -50,5 +50,6 @@ def command(grammar: str, seeding: SeedingSettings, random_seed: int, as_json: b
         print_json({"samples": lines, **asdict(sampler.cost), "shortfall": sampler.shortfall})
     if sampler.shortfall:
         raise BrokenRunError(
-            f"Only {sampler.cost.accepted} of {seeding.count} samples: {sampler.shortfall}.", SHORTFALL_ADVICE
+            f"Only {sampler.cost.accepted} of {seeding.count} samples: {sampler.shortfall}.",
+            shortfall_advice(seeding),
         )

@@ -12,7 +12,7 @@ from fuzzcars.cli.options import (
     out_option,
     random_seed_option,
 )
-from fuzzcars.cli.options.seeding import SHORTFALL_ADVICE, seeding_options
+from fuzzcars.cli.options.seeding import seeding_options, shortfall_advice
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import CampaignFolder, exclusive_use
@@ -68,7 +68,7 @@ def command(
     if result.shortfall:
         missing = result.settings.count - len(result.seeds)
         raise BrokenRunError(
-            f"{missing} of {seeding.count} seeds are missing: {result.shortfall}.", SHORTFALL_ADVICE
+            f"{missing} of {seeding.count} seeds are missing: {result.shortfall}.", shortfall_advice(seeding)
         )
 
 

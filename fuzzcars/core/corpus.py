@@ -63,6 +63,15 @@ class CampaignFolder:
         return self.root / "run.json"
 
     @property
+    def comparison(self) -> Path:
+        """A comparison's record, which stands in the place of run.json."""
+        return self.root / "compare.json"
+
+    @property
+    def trials(self) -> Path:
+        return self.root / "trials"
+
+    @property
     def report(self) -> Path:
         return self.root / "report.html"
 

@@ -169,6 +169,8 @@ def _resolve(manifest: Manifest, folder: Path, spec: str | None) -> Target:
         "dictionaries": tuple(_existing(folder, path) for path in manifest.dictionaries),
     }
     if manifest.grammar and manifest.grammar not in format_names():
+        if not (folder / manifest.grammar).suffix and not (folder / manifest.grammar).exists():
+            raise unknown_name("grammar", manifest.grammar, format_names(), "or give a file")
         values["grammar"] = _existing(folder, manifest.grammar)
     if manifest.library and manifest.library.path:
         values["library"] = replace(manifest.library, path=_existing(folder, manifest.library.path))

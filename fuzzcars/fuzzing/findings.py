@@ -36,8 +36,8 @@ def inputs_among(paths: Iterable[Path]) -> list[Path]:
 
 def _parts_with_inputs(path: Path) -> list[Path]:
     campaign = CampaignFolder(path)
-    parts = [part for part in (campaign.seeds, campaign.queue, campaign.findings) if part.is_dir()]
-    return parts if parts and campaign.record.is_file() else [path]
+    parts = list(filter(Path.is_dir, (campaign.seeds, campaign.trials, campaign.queue, campaign.findings)))
+    return parts if parts and (campaign.record.is_file() or campaign.comparison.is_file()) else [path]
 
 
 def replay_command(target: Target, settings: FuzzSettings, path: Path) -> str:

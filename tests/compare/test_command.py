@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from fuzzcars.cli import main
+from fuzzcars.fuzzing.findings import inputs_among
 
 COMPARE = ("compare", "--time=0.3", "--count=3")
 
@@ -35,6 +36,15 @@ def test_controls_are_compared_and_more_trials_extend_the_comparison(tiny):
     assert len((tiny.out / "trials.csv").read_text().splitlines()) == 7
     assert "2 trials of 3 arms" in (tiny.out / "report.md").read_text()
     assert "2 trials of 3 arms" in (tiny.out / "report.html").read_text()
+
+
+def test_a_comparisons_folder_takes_no_run_and_stands_for_its_inputs(tiny):
+    tiny.run(*COMPARE, "--methods=random", "--trials=1")
+    report = (tiny.out / "report.html").read_bytes()
+    for command in "fuzz", "seed":
+        assert "holds a comparison" in tiny.run(command, status=2).stderr
+    assert (tiny.out / "report.html").read_bytes() == report
+    assert len(inputs_among([tiny.out])) == 3
 
 
 def test_findings_are_kept_once_and_fail_the_command_unless_known(tiny):

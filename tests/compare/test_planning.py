@@ -5,9 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from fuzzcars.campaign.executors import local_pool
-from fuzzcars.campaign.plan import RECORD, open_comparison
+from fuzzcars.campaign.plan import open_comparison
 from fuzzcars.campaign.schedule import remaining_slots, seconds_left
 from fuzzcars.campaign.trial import diversity
+from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.fuzzing import FuzzSettings
@@ -17,7 +18,7 @@ from tests.report.records import comparison
 @pytest.fixture
 def saved(tmp_path):
     record = comparison({"cars": [5, 6], "none": [1]})
-    save_record(tmp_path / RECORD, record)
+    save_record(CampaignFolder(tmp_path).comparison, record)
     return record
 
 
@@ -43,17 +44,22 @@ def test_the_estimate_uses_measured_seeding_and_shares_fuzzing_among_jobs():
 )
 def test_other_settings_are_refused_by_name(tmp_path, saved, change, words):
     with pytest.raises(InputError, match=words):
-        open_comparison(tmp_path, replace(saved.plan, **change), 2, keep_random_seed=False)
+        open_comparison(CampaignFolder(tmp_path), replace(saved.plan, **change), 2, keep_random_seed=False)
 
 
 def test_continuing_keeps_the_saved_random_seed_and_every_trial(tmp_path, saved):
-    assert open_comparison(tmp_path, replace(saved.plan, random_seed=1), 1, keep_random_seed=True) == saved
+    assert (
+        open_comparison(
+            CampaignFolder(tmp_path), replace(saved.plan, random_seed=1), 1, keep_random_seed=True
+        )
+        == saved
+    )
 
 
 def test_the_folder_of_a_run_is_refused(tmp_path, saved):
     (tmp_path / "run.json").write_text("{}")
     with pytest.raises(InputError, match="holds a run"):
-        open_comparison(tmp_path, saved.plan, 2, keep_random_seed=True)
+        open_comparison(CampaignFolder(tmp_path), saved.plan, 2, keep_random_seed=True)
 
 
 def test_a_killed_trial_process_breaks_the_run_with_a_message():

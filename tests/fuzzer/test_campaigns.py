@@ -214,6 +214,14 @@ def test_a_result_that_cannot_be_written_is_refused_before_the_run(fuzz, planted
     assert not out.root.exists()
 
 
+def test_text_that_the_terminal_cannot_encode_is_spelled_out(launch, inputs):
+    Path("accent.py").write_text("def parse(text: str):\n    raise KeyError(text)\n")
+    process = launch("replay", "--target=accent.py:parse", inputs("é".encode()), PYTHONIOENCODING="ascii")
+    stdout, stderr = process.communicate()
+    assert "Traceback" not in stderr
+    assert r"KeyError: '\xe9'" in stdout
+
+
 def test_a_target_that_cannot_be_imported_is_bad_input(fuzz, out):
     Path("broken.py").write_text("import no_such_module\n")
     result = fuzz("broken.py:parse")

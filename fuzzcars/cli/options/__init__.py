@@ -18,7 +18,7 @@ class Duration(click.ParamType[float]):
     name = "duration"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        match = re.fullmatch(r"(\d+(?:\.\d+)?) *([smh]?)", str(value).strip().lower())
+        match = re.fullmatch(r"(\d*\.?\d+) *([smh]?)", str(value).strip().lower())
         if not match:
             self.fail(f"{value!r} is no duration. Write 60, 90s, 10m or 2h.", param, ctx)
         return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)

@@ -11,10 +11,16 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
 from fuzzcars.core.records.seeding import METHODS, Proposal, SamplerSettings, SeedingSettings
 
-SHORTFALL_ADVICE = "Show examples in the prompt, raise --max-tokens or --token-budget, or try --method gcd."
-
 _DEFAULTS = SeedingSettings()
 _POSITIVE = click.IntRange(min=1)
+
+
+def shortfall_advice(settings: SeedingSettings) -> str:
+    method = settings.sampler.method
+    if method == "random":
+        return "Lower --count, or widen the grammar. `fuzzcars grammar check` finds its faults."
+    other = "random" if method == "gcd" else "gcd"
+    return f"Show examples in the prompt, raise --max-tokens or --token-budget, or try --method {other}."
 
 
 def _settings(prompt: str | None, prompt_file: Path | None, **values: Any) -> SeedingSettings:

@@ -41,7 +41,7 @@ def read_schema(text: str, file: str) -> tuple[str, str]:
         reason = re.sub(r"^at \d+\(\d+\): ", "", problem.splitlines()[0])
         raise InputError(
             f"{_locate(text, file, _suspects(reason))}: token masks cannot follow this schema: {reason}",
-            "Remove that part. The seeds are then drawn from the wider schema that remains.",
+            "Correct that part, or remove it: seeds are then drawn from the wider schema that remains.",
         )
     return read_text(BUNDLED / "grammars" / "json.lark") + _words(parts), masks
 
