@@ -98,7 +98,7 @@ def watch_memory(target: str, minutes: int) -> None:
     """A worker's resident memory in each minute of fuzzing from the examples."""
     import memory
 
-    header("Minute", "Executions", "Inputs kept", "Median MiB", "Peak MiB")
+    header("Minute", "Executions", "Edges", "Inputs kept", "Median MiB", "Peak MiB")
     with TemporaryDirectory() as scratch:
         for figures in memory.measure(target, minutes, Path(scratch)):
             row(*(f"{figure:,.0f}" for figure in figures))

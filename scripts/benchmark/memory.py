@@ -13,16 +13,18 @@ from fuzzcars.fuzzing.builds import prepare
 from fuzzcars.fuzzing.supervisor import Supervisor
 
 
-def measure(name: str, minutes: int, scratch: Path) -> Iterator[tuple[int, int, int, float, int]]:
-    """Each minute, the executions and the inputs kept so far, and the median and peak MiB within it."""
+def measure(name: str, minutes: int, scratch: Path) -> Iterator[tuple[float, ...]]:
+    """Each minute, the executions, edges and inputs kept so far, and the median and peak MiB within it."""
     target = load_target(name)
     grammar = Grammar.load(target.grammar)
     examples, settings = example_files(grammar.source), FuzzSettings(time=60 * minutes)
     supervisor = Supervisor(prepare(target), grammar, CampaignFolder(scratch), examples, settings, 1)
     sitting, counts = supervisor.sitting, {}
-    supervisor.run(
-        lambda: counts.setdefault(sitting.seconds // 60, (sitting.executions, len(sitting.found_at)))
-    )
+
+    def note_counts() -> None:
+        counts.setdefault(sitting.seconds // 60, (sitting.executions, sitting.edges, len(sitting.found_at)))
+
+    supervisor.run(note_counts)
     for minute in range(1, minutes + 1):
         sizes = [point.mebibytes for point in sitting.memory if point.seconds // 60 == minute - 1]
         yield minute, *counts[minute], statistics.median(sizes), max(sizes)
