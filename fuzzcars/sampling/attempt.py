@@ -44,6 +44,10 @@ class Attempt(Row):
         return self.state is State.RUNNING
 
     @property
+    def cut_off(self) -> bool:
+        return self.state is not State.VALID and len(self.tokens) - self._given >= self._max_tokens
+
+    @property
     def text(self) -> str:
         # Grammars allow only UTF-8, so all that this can drop is a character still missing its last bytes.
         return self._bytes.decode(errors="ignore")
@@ -71,8 +75,7 @@ class Attempt(Row):
         self._bytes += vocabulary.decode([token])
         if self._stop_at is not None and self._bytes.endswith(self._stop_at) and self.matcher.is_complete:
             return self._verdict()
-        cut_off = len(self.tokens) - self._given >= self._max_tokens
-        return State.REJECTED if cut_off or not self._check.prefix(self.text) else State.RUNNING
+        return State.REJECTED if self.cut_off or not self._check.prefix(self.text) else State.RUNNING
 
     def _verdict(self) -> State:
         return (

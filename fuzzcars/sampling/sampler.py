@@ -15,7 +15,7 @@ from fuzzcars.core.records.seeding import DEFAULT_MAX_TOKENS, Cost, SamplerSetti
 from fuzzcars.grammar import Grammar
 from fuzzcars.grammar.masks import Matcher
 from fuzzcars.model.model import Model
-from fuzzcars.sampling.attempt import Attempt
+from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.gcd import Gcd
 from fuzzcars.sampling.job import Job
 from fuzzcars.sampling.mcmc import Mcmc
@@ -26,6 +26,7 @@ from fuzzcars.sampling.smc import Smc
 from fuzzcars.sampling.step import make_steps, restrict
 
 _FREE_SHARE = 1 / 6
+_CUT_OFFS_TO_GIVE_UP = 400
 
 
 class Sampler:
@@ -46,6 +47,8 @@ class Sampler:
         self._settings = settings
         self._max_tokens = settings.max_tokens or DEFAULT_MAX_TOKENS
         self._on_step = on_step
+        self._cut_offs = 0
+        self._any_valid = False
         self._rng = np.random.default_rng(random_seed)
         self._matcher = Matcher(grammar.llguidance, model.vocabulary)
         self._encode_prompt = functools.lru_cache(maxsize=64)(model.encode_prompt)
@@ -82,6 +85,9 @@ class Sampler:
             self.cost.seconds += time.perf_counter() - began
             self._on_step(self.cost)
             yield from samples
+            if jobs and not self._any_valid and self._cut_offs >= _CUT_OFFS_TO_GIVE_UP:
+                self.shortfall = f"no text ended within --max-tokens {self._max_tokens}"
+                return
             if jobs and not in_budget and not stepped:
                 self.shortfall = f"the budget of {tokens:,.0f} tokens is spent"
                 return
@@ -118,6 +124,8 @@ class Sampler:
         while subsets := {draw: draw.subset for draw in draws if draw.subset}:
             for draw, restricted in zip(subsets, restrict(list(subsets.values()), self._rng), strict=True):
                 draw.resume(restricted)
+        self._cut_offs += sum(attempt.cut_off for attempt in attempts)
+        self._any_valid |= any(attempt.state is State.VALID for attempt in attempts)
         for job in jobs:
             job.note_endings()
         return True

@@ -79,6 +79,12 @@ def test_a_language_that_does_not_fit_the_cap_is_proven_empty():
     assert samples.shortfall == "no valid text fits in --max-tokens"
 
 
+@pytest.mark.parametrize("method", WITH_A_MODEL)
+def test_texts_that_never_end_are_named_before_the_budget_is_spent(method):
+    samples = sample(MODEL, Grammar.from_lark("start: /[abc]{100}/"), method=method, max_tokens=8, seed=0)
+    assert samples.shortfall == "no text ended within --max-tokens 8"
+
+
 def test_an_impossible_opener_is_named():
     assert sample(MODEL, SMALL, opener="cc").shortfall == "no valid text starts with 'cc'"
 
