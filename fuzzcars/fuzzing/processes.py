@@ -27,7 +27,8 @@ def sanitizer_environment(settings: FuzzSettings, *extra_options: str) -> dict[s
         "symbolize=0",  # it takes a second, and most reports repeat an earlier one
         *(f"handle_{name}=1" for name in ("abort", "sigill", "sigfpe", "sigtrap")),
         f"max_allocation_size_mb={settings.memory}",
-        f"quarantine_size_mb={min(32, settings.memory // 8)}",
+        # Each size of block comes to fill the quarantine once, so a worker's memory is many times this.
+        f"quarantine_size_mb={min(10, settings.memory // 8)}",
         "detect_stack_use_after_return=0",
         *extra_options,
     )

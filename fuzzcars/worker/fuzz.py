@@ -29,13 +29,17 @@ from fuzzcars.worker.startup import Harness, point, serve
 
 # The guard deals with limits, signals and failing inputs, so libFuzzer must not.
 _HANDS_OFF = (
-    *("-timeout=100000000", "-rss_limit_mb=0", "-detect_leaks=0", "-purge_allocator_interval=-1"),
+    *("-timeout=100000000", "-rss_limit_mb=0", "-detect_leaks=0"),
     *(f"-handle_{name}=0" for name in ("segv", "bus", "abrt", "ill", "fpe", "int", "term", "usr1", "usr2")),
     *("-report_slow_units=100000000", f"-exact_artifact_path={os.devnull}", "-print_funcs=0"),
     "-close_fd_mask=3",  # gives libFuzzer's log a descriptor of its own, apart from the target's output
 )
 # The entropic schedule takes time in the square of the features. On SQLite that is nearly all of the time.
 _SCHEDULE = "-entropic=0"
+# ASan's allocator keeps what each size of block once needed. Each purge costs page faults, so they are rare.
+_PURGING = "-purge_allocator_interval=10"
+# libFuzzer would save each shorter form of an input too. The grammar mutator keeps inputs short by itself.
+_ONLY_NEW_COVERAGE = "-reduce_inputs=0"
 
 
 class _Worker:
@@ -58,6 +62,7 @@ class _Worker:
         flags = [
             *_HANDS_OFF,
             _SCHEDULE,
+            _PURGING,
             f"-seed={plan.random_seed}",
             f"-max_len={self._job.settings.max_len}",
         ]
@@ -67,6 +72,7 @@ class _Worker:
         if plan.grammar:
             self._load_mutator(plan.grammar)
             hooks["custom_mutator"] = self._mutate
+            flags.append(_ONLY_NEW_COVERAGE)
         atheris.Setup([sys.argv[0], *flags, plan.found, plan.queue], self._test_one_input, **hooks)
         gc.freeze()  # collections skip what is loaded by now, which keeps them short and its pages shared
         atheris.Fuzz()
@@ -131,7 +137,8 @@ class _Worker:
         self._unrun.discard(hash(death.data))
 
     def _list_corpus(self) -> None:
-        for folder in (self._plan.found, self._plan.queue):
+        """libFuzzer reads the queue only as it starts, so one listing of that is enough."""
+        for folder in (self._plan.found,) if self._listed else (self._plan.found, self._plan.queue):
             for name in set(os.listdir(folder)) - self._listed:  # noqa: PTH208 - paths are slow to make
                 self._listed.add(name)
                 self._unrun.add(hash(_read(Path(folder, name))[: self._job.settings.max_len]))

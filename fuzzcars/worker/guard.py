@@ -21,6 +21,8 @@ _STACK_SAMPLES = 6
 _SECONDS_FOR_A_SAMPLE = 0.2
 _SLOW = 0.02
 """The share of the timeout after which an input's stack is compared with those of earlier stalls."""
+_BLAMED_GROWTH = 0.1
+"""The share of the memory limit that an input must add to be a suspect. Less is a build-up over many."""
 _FRAME = re.compile(r"0x[0-9a-f]+ +\(.*|File \".*")
 _OUTPUT_KEPT = 1 << 17
 
@@ -71,10 +73,11 @@ class Guard:
     def watch(self, timeout: float, memory: int, cut_repeats: bool = False) -> Death:
         """Wait for the child's end, or end it if an input takes more seconds or MiB than this.
 
-        `status.size` then tells whether an input was running. With `cut_repeats`, an input that is stuck
+        `status.size` then tells whether an input is to blame. With `cut_repeats`, an input that is stuck
         where an earlier one passed a limit is ended long before it does so too.
         """
-        ceiling = _mebibytes(os.getpid()) + memory
+        latest = before_input = _mebibytes(os.getpid())
+        ceiling = latest + memory
         executions, since, compared = self.status.executions, time.monotonic(), False
         while True:
             signal.sigtimedwait([signal.SIGCHLD], _SECONDS_BETWEEN_LOOKS)
@@ -83,9 +86,14 @@ class Guard:
                 return self._death(os.waitstatus_to_exitcode(wait_status))
             if executions != self.status.executions or self.status.size == IDLE:
                 executions, since, compared = self.status.executions, time.monotonic(), False
-            self.status.mebibytes = _mebibytes(self._child)
-            if self.status.mebibytes > ceiling:
-                return self._kill("memory")
+                before_input = latest
+            latest = self.status.mebibytes = _mebibytes(self._child)
+            if latest > ceiling:
+                return (
+                    self._kill("memory")
+                    if latest - before_input > memory * _BLAMED_GROWTH
+                    else self._retire()
+                )
             if time.monotonic() - since > timeout:
                 return self._kill("time")
             if cut_repeats and self._stalls and not compared and time.monotonic() - since > timeout * _SLOW:
@@ -107,6 +115,11 @@ class Guard:
             self._stalls.setdefault(frozenset.intersection(*map(_frames, samples)), death)
         self.status.size = size
         return death
+
+    def _retire(self) -> Death:
+        self._end_child()
+        self.status.size = IDLE
+        return replace(self._death(-signal.SIGKILL), limit="memory")
 
     def _kill_if_repeat(self) -> Death | None:
         size, suspect = self.status.size, self._death(-signal.SIGKILL)

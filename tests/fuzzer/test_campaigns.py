@@ -25,6 +25,14 @@ def test_a_clean_target_passes_and_only_the_chosen_mutator_runs(fuzz, planted, o
     assert not out.scratch.exists()
 
 
+@pytest.mark.parametrize(("mutator", "shortens"), [("grammar", False), ("bytes", True)])
+def test_only_byte_mutation_keeps_inputs_that_are_merely_shorter(fuzz, inputs, record, mutator, shortens):
+    Path("odd.py").write_text("def parse(data):\n    if len(data) % 2:\n        return 1\n")
+    folder = inputs(b"[1, 2, 3, 4, 5, 6, 7]", b"[1, 2, 3, 4, 5, 6, 78]")
+    fuzz("odd.py:parse", folder, "--grammar", "json", "--no-examples", "--mutator", mutator)
+    assert bool(record().fuzzings[0].found_at) == shortens
+
+
 def test_a_bundled_c_target_is_fuzzed_and_measured(fuzz, record):
     result = fuzz("json-c", time=1)
     assert result.code == 0

@@ -155,6 +155,19 @@ def test_memory_that_no_single_input_takes_is_no_finding(fuzz):
     assert "Dropped: out-of-memory" in result.stderr
 
 
+def test_a_slow_build_up_of_memory_ends_in_a_fresh_process_and_blames_no_input(fuzz):
+    Path("creeps.py").write_text(
+        "import os, pathlib, time\nseen = []\n"
+        "def parse(data):\n    if data[:1] != b'[':\n        seen.append(b'x' * 2**17)\n"
+        "    if len(seen) == 200:\n        pathlib.Path(f'process {os.getpid()}').touch()\n"
+        "    time.sleep(0.004)\n"
+    )
+    result = fuzz("creeps.py:parse", "--memory", 50, time=5)
+    assert len(list(Path().glob("process *"))) > 1
+    assert (result.code, result.kinds) == (0, [])
+    assert "out-of-memory" not in result.stderr
+
+
 def test_a_refusal_is_a_finding_until_it_is_expected(cli, inputs, out):
     words = ("fuzz", "--target", "tomllib:loads", "--out", out.root, inputs(b"a", b"[", b"a=", b'a="'))
     result = cli(*words, "--time", 0.3)

@@ -11,7 +11,7 @@ from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.hints import MAX_UNIT_LENGTH
 from fuzzcars.grammar.parsing.tree import Node, Tree
 
-MAX_WEIGHT = 600_000
+MAX_WEIGHT = 300_000
 """What all remembered pieces may weigh together. A node weighs 1, which is about 100 bytes."""
 STOCK_PER_SYMBOL = 400
 
