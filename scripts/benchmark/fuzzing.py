@@ -62,7 +62,7 @@ def _native_rate(name: str, seconds: int, scratch: Path) -> float:
     for example in example_files(target.grammar):
         save_input(scratch / "native", example.read_bytes())
     (scratch / "words").write_text(dictionary_text(target, Grammar.load(target.grammar)), "utf-8")
-    flags = ["-entropic=0", "-detect_leaks=0", "-purge_allocator_interval=-1", "-print_funcs=0", "-seed=1"]
+    flags = ["-entropic=0", "-detect_leaks=0", "-purge_allocator_interval=10", "-print_funcs=0", "-seed=1"]
     flags += ["-close_fd_mask=3", "-dict=words", f"-max_len={_MAX_LEN}", f"-max_total_time={seconds}"]
     environment = sanitizer_environment(FuzzSettings(), "detect_leaks=0", "malloc_context_size=0")
     command = [program, *flags, "-timeout=5", "-print_final_stats=1", "native"]
