@@ -61,9 +61,9 @@ def watch_trie(model: str, device: str | None, last: int) -> None:
 
     from fuzzcars import Model
 
-    header("Attempts", "Samples", "MiB")
-    for cost, memory in attempts.memory(Model.load(model, device), last):
-        row(f"{cost.attempts:,}", f"{cost.accepted:,}", f"{memory:,.0f}")
+    header("Attempts", "Samples", "Nodes", "MiB")
+    for cost, nodes, memory in attempts.memory(Model.load(model, device), last):
+        row(f"{cost.attempts:,}", f"{cost.accepted:,}", f"{nodes:,}", f"{memory:,.0f}")
 
 
 @main.command("seeds")

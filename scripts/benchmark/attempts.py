@@ -1,5 +1,7 @@
 """Attempts under one fixed prompt: how many each exact sampler needs, and what memory they take."""
 
+import ctypes
+import gc
 from collections.abc import Iterator
 
 import psutil
@@ -9,6 +11,7 @@ from fuzzcars import Grammar, Model, Prompt, sample
 from fuzzcars.core.records.seeding import Cost, Method, SamplerSettings
 from fuzzcars.sampling.requests import Request
 from fuzzcars.sampling.sampler import Sampler
+from fuzzcars.sampling.trie import Node
 
 _METHODS: tuple[Method, ...] = ("cars", "ars", "rsft", "rs")
 
@@ -31,12 +34,14 @@ def measure(model: Model, count: int, token_budget: int) -> Iterator[tuple[str, 
             yield grammar, method, samples.cost
 
 
-def memory(model: Model, attempts: int) -> Iterator[tuple[Cost, float]]:
-    """The cost so far and this process's MiB, at each tenth of the attempts."""
+def memory(model: Model, attempts: int) -> Iterator[tuple[Cost, int, float]]:
+    """The cost so far, the trie's nodes and this process's MiB, at each tenth of the attempts."""
     # Only the first tokens of a text enter the trie, so short texts fill it as fast as long ones.
     sampler = Sampler(model, Grammar.load("json"), SamplerSettings(max_tokens=8), 0)
     samples = sampler.run([Request(Prompt("Write one short JSON value."), count=10**6)])
     for tenth in range(1, 11):
         while sampler.cost.attempts < attempts * tenth // 10:
             next(samples)
-        yield sampler.cost, psutil.Process().memory_info().rss / 2**20
+        ctypes.CDLL(None).malloc_trim(0)  # freed logits would hide the trie in tens of MiB of noise
+        nodes = sum(type(live) is Node for live in gc.get_objects())
+        yield sampler.cost, nodes, psutil.Process().memory_info().rss / 2**20
