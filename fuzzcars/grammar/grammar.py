@@ -127,10 +127,9 @@ class Grammar:
                     return False
                 if time.monotonic() > deadline:
                     raise TimeoutError
+            return matcher.is_complete
         except ParserLimitError:
-            del vars(self)["_root"]  # its copies share a lexer, which may be what gave up
             raise TimeoutError from None
-        return matcher.is_complete
 
     def matcher(self) -> "Matcher":
         """At the start of a text, with bytes for tokens."""

@@ -24,6 +24,7 @@ _LIMITS = llguidance.LLParserLimits(
     max_lexer_states=1_000_000,
     verbose_errors=False,
 )
+_MASKS_KEPT = 1024
 _DEAD_END = "NoExtensionBias"
 """The one error that is no limit: no token can follow. The mask that comes with it is right."""
 
@@ -68,12 +69,19 @@ class _Root:
             llguidance.LLMatcher, vocabulary.tokenizer, grammar, log_level=0, limits=_LIMITS
         )
         self.matcher = self._compile()
+        self.masks: dict[tuple[int, ...], Bitmask] = {}
+        """The latest ones, by prefix. Many attempts pass through the same few."""
+        self.valid_start: list[int] = []
         if self.matcher.is_error():
             raise InputError(f"The grammar cannot be turned into token masks: {self.matcher.get_error()}")
 
-    def renew(self, spent: llguidance.LLMatcher) -> None:
-        if self.matcher is spent:
-            self.matcher = self._compile()
+    @property
+    def is_spent(self) -> bool:
+        """A lexer that has passed a limit refuses every token, and only masks report that as an error."""
+        return self.matcher.validate_tokens(self.valid_start) < len(self.valid_start)
+
+    def renew(self) -> None:
+        self.matcher = self._compile()
 
 
 class Matcher:
@@ -82,7 +90,6 @@ class Matcher:
     def __init__(self, grammar: str, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._root = _Root(grammar, vocabulary)
-        self._mask: Bitmask | None = None
         self._start_from_root([])
 
     def copy(self) -> "Matcher":
@@ -95,7 +102,7 @@ class Matcher:
         tokens = list(tokens)
         taken = self._ask(lambda matcher: matcher.try_consume_tokens(tokens))
         self._tokens += tokens[:taken]
-        self._mask = None
+        self._root.valid_start = self._root.valid_start or self._tokens[:1]
         return taken == len(tokens)
 
     def allows(self, token: int) -> bool:
@@ -106,19 +113,22 @@ class Matcher:
 
     @property
     def is_complete(self) -> bool:
-        return self._matcher.is_accepting()
+        return self._ask(lambda matcher: matcher.is_accepting())
 
     def mask(self) -> NDArray[np.bool_]:
         return np.unpackbits(self.bitmask(), count=len(self.vocabulary), bitorder="little").view(np.bool_)
 
     def bitmask(self) -> Bitmask:
         """The tokens that may come next. End tokens are among them if the text is complete."""
-        if self._mask is None:
+        masks, prefix = self._root.masks, tuple(self._tokens)
+        if prefix not in masks:
             bits = bytearray(self._ask(lambda matcher: matcher.compute_bitmask()))
             for byte, bit in (divmod(token, 8) for token in self.vocabulary.end_tokens):
                 bits[byte] = bits[byte] & ~(1 << bit) | self.is_complete << bit
-            self._mask = np.frombuffer(bytes(bits), dtype=np.uint8, count=-(-len(self.vocabulary) // 8))
-        return self._mask
+            masks[prefix] = np.frombuffer(bytes(bits), dtype=np.uint8, count=-(-len(self.vocabulary) // 8))
+            if len(masks) > _MASKS_KEPT:
+                del masks[next(iter(masks))]
+        return masks[prefix]
 
     def _start_from_root(self, tokens: list[int]) -> None:
         self._copied_from = self._root.matcher
@@ -128,17 +138,18 @@ class Matcher:
 
     def _ask(self, question: Callable[[llguidance.LLMatcher], T]) -> T:
         """llguidance raises nothing at a limit: it answers as if the text had to end."""
-        answer = question(self._matcher)
-        if self._matcher.get_error().startswith(_DEAD_END):
-            self._start_from_root(self._tokens)
-        elif self._matcher.is_error():
-            # Other texts may have filled the shared lexer, so try once more with an empty one.
-            self._root.renew(spent=self._copied_from)
-            self._start_from_root(self._tokens)
-            answer = question(self._matcher)
-        if self._matcher.is_error():
-            raise ParserLimitError(
-                f"The grammar is too complex to match: {self._matcher.get_error().splitlines()[0]}",
-                "Make its rules less ambiguous, or its terminals simpler.",
-            )
-        return answer
+        for _ in range(2):
+            if self._copied_from is not self._root.matcher:
+                self._start_from_root(self._tokens)
+            answer, error = question(self._matcher), self._matcher.get_error()
+            if error.startswith(_DEAD_END):
+                self._start_from_root(self._tokens)
+                error = ""
+            if not error and not self._root.is_spent:
+                return answer
+            self._root.renew()  # other texts may have filled the shared lexer, so try an empty one
+        cause = error.partition("\n")[0] or "its lexer has too many states"
+        raise ParserLimitError(
+            f"The grammar is too complex to match: {cause}",
+            "Make its rules less ambiguous, or its terminals simpler.",
+        )

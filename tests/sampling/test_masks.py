@@ -50,6 +50,19 @@ def test_a_lexer_that_other_texts_have_filled_is_replaced(many_states, monkeypat
     assert root._root.matcher is not root._copied_from
 
 
+def test_a_full_lexer_refuses_no_valid_text_where_no_mask_is_asked_for(many_states, monkeypatch):
+    monkeypatch.setattr(masks, "_LIMITS", llguidance.LLParserLimits(max_lexer_states=200))
+    root, rng = Matcher(many_states, Vocabulary.of_bytes()), random.Random(0)
+    root.mask()  # this is what sets the limit
+    for _ in range(100):
+        matcher = root.copy()
+        for byte in b"a" + bytes(rng.choices(b"ab", k=12)):
+            assert matcher.allows(byte)
+            assert matcher.advance([byte])
+        assert matcher.is_complete
+    assert root._root.matcher is not root._copied_from
+
+
 def test_a_parser_limit_is_an_error_and_no_refusal(many_states, monkeypatch):
     monkeypatch.setattr(masks, "_LIMITS", llguidance.LLParserLimits(max_lexer_states=200))
     matcher = Matcher(many_states, Vocabulary.of_bytes())
