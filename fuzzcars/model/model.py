@@ -17,7 +17,7 @@ from fuzzcars.model.plain_batch import PlainBatch
 from fuzzcars.model.rows import Batch, Row, Tokens
 from fuzzcars.model.shared_batch import SharedBatch
 
-_CPU_ROWS = 96
+_CPU_ROWS = 128
 _MAX_GPU_ROWS = 512
 _USEFUL_CONTEXT = 2048
 """A model whose attention stays plain for fewer tokens than this is better served by the slow batch."""

@@ -1,8 +1,6 @@
-"""The fast batch: one copy of each prompt's keys and values, and a slot for each row's own."""
+"""The fast batch: one copy of each prompt's keys and values, and a slot for each distinct text's."""
 
-import bisect
 import itertools
-import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +12,7 @@ from transformers import PreTrainedModel
 
 from fuzzcars.model.attention import KEY_ALIGNMENT, Attend, Partial, attend_apart, attend_together
 from fuzzcars.model.rows import Row, Tokens
+from fuzzcars.model.seating import Seat, Text, seat
 
 # New rows' known tokens attend to each other through one mask, so a pass takes only so many.
 _KNOWN_TOKENS_IN_A_PASS = 512
@@ -31,89 +30,51 @@ class _Prompt:
     layers: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)  # [kv head, token, width]
 
 
-@dataclass(eq=False)
-class _Slot:
-    row: Row
-    prompt: _Prompt
-    filled: int = 0
-    """How many of the row's own tokens have their keys and values here."""
-
-    def token(self, offset: int) -> int:
-        return self.row.tokens[offset - 1] if offset else self.row.prompt[-1]
-
-
-class _Donors:
-    """The slots of the last call. A new row often starts as one of them did: a retry, a fork, a proposal."""
-
-    def __init__(self, slots: list[_Slot]) -> None:
-        self._sorted = sorted(
-            (id(slot.prompt), slot.row.tokens[: slot.filled - 1], index) for index, slot in enumerate(slots)
-        )
-
-    def best_for(self, prompt: _Prompt, tokens: list[int]) -> tuple[int, int]:
-        """How many of the row's keys and values it can copy, and from which slot."""
-        at = bisect.bisect(self._sorted, (id(prompt), tokens))
-        # The longest common start is with a neighbour. The row's last token must run, to give its logits.
-        offers = (
-            (min(1 + _common_length(held, tokens), len(tokens)), index)
-            for owner, held, index in self._sorted[max(at - 1, 0) : at + 1]
-            if owner == id(prompt)
-        )
-        return max(offers, default=(0, 0))
-
-
 class SharedBatch:
     def __init__(self, network: PreTrainedModel, max_rows: int) -> None:
         self._network = network
         self._max_rows = max_rows
-        self._prompts: dict[Tokens, _Prompt] = {}  # the most recently used comes last
-        self._slots: list[_Slot] = []  # without gaps, so that attention reads a plain slice
+        self._prompt_numbers: dict[Tokens, int] = {}  # the most recently used comes last
+        self._prompts: dict[int, _Prompt] = {}
+        self._unused_numbers = itertools.count()
+        self._seats: list[Seat] = []  # by slot, without gaps, so that attention reads a plain slice
         self._store: dict[int, tuple[Tensor, Tensor]] = {}  # by layer: [slot, kv head, offset, width]
 
     @torch.inference_mode()
     def logits(self, rows: Sequence[Row]) -> Tensor:
-        self._seat(rows)
+        texts = self._texts(rows)
+        self._move_to(seat(list(dict.fromkeys(texts)), before=[old.text for old in self._seats]))
         *early, last = self._starts()
         for starts in early:
             self._run(starts, [], outputs=[-1])
-        latest = [(index, len(slot.row.tokens)) for index, slot in enumerate(self._slots)]
-        seat = {slot.row: index for index, slot in enumerate(self._slots)}
-        logits = self._run(last, latest, outputs=[seat[row] - len(rows) for row in rows])
-        for slot in self._slots:
-            slot.filled = len(slot.row.tokens) + 1
-        return logits
+        latest = [(slot, len(text.tokens) - 1) for slot, (text, *_) in enumerate(self._seats)]
+        logits = self._run(last, latest, outputs=range(-len(latest), 0))
+        slots = {text: slot for slot, (text, *_) in enumerate(self._seats)}
+        return logits.index_select(0, self._tensor([slots[text] for text in texts]))
 
-    def _seat(self, rows: Sequence[Row]) -> None:
-        """Give each row a slot below len(rows), moving as few as possible."""
-        old = {slot.row: index for index, slot in enumerate(self._slots)}
-        seated = {old[row]: self._slots[old[row]] for row in rows if old.get(row, len(rows)) < len(rows)}
-        staying = {slot.row for slot in seated.values()}
-        free = (index for index in range(len(rows)) if index not in seated)
-        donors = _Donors(self._slots)
-        sources, destinations, longest = [], [], 0
-        for row in rows:
-            if row in staying:
-                continue
-            index = next(free)
-            prompt = self._slots[old[row]].prompt if row in old else self._prompt(row.prompt)
-            filled, source = donors.best_for(prompt, row.tokens)
-            seated[index] = _Slot(row, prompt, filled)
-            if filled and source != index:
-                sources.append(source)
-                destinations.append(index)
-                longest = max(longest, filled)
-        if sources:
-            source_index, destination_index = self._tensor(sources), self._tensor(destinations)
+    def _texts(self, rows: Sequence[Row]) -> list[Text]:
+        prompts = {id(row.prompt): row.prompt for row in rows}  # a long one is too slow to hash for each row
+        numbers = {key: self._prompt_number(prompt) for key, prompt in prompts.items()}
+        while len(self._prompts) > len(numbers) + _SPARE_PROMPTS:
+            del self._prompts[self._prompt_numbers.pop(next(iter(self._prompt_numbers)))]
+        return [Text(numbers[id(row.prompt)], (row.prompt[-1], *row.tokens)) for row in rows]
+
+    def _prompt_number(self, tokens: Tokens) -> int:
+        if (number := self._prompt_numbers.pop(tokens, None)) is None:
+            number = next(self._unused_numbers)
+            self._prompts[number] = self._read_prompt(tokens[:-1])
+        self._prompt_numbers[tokens] = number
+        return number
+
+    def _move_to(self, seats: list[Seat]) -> None:
+        self._seats = seats
+        if moves := [
+            (new.source, slot) for slot, new in enumerate(seats) if new.filled and new.source != slot
+        ]:
+            sources, slots = self._tensor(moves).unbind(1)
+            longest = max(seats[slot].filled for _, slot in moves)
             for stored in itertools.chain(*self._store.values()):
-                stored[destination_index, :, :longest] = stored[source_index, :, :longest]
-        self._slots = [seated[index] for index in range(len(rows))]
-
-    def _prompt(self, tokens: Tokens) -> _Prompt:
-        cached = self._prompts.pop(tokens, None)
-        self._prompts[tokens] = cached or self._read_prompt(tokens[:-1])
-        if len(self._prompts) > _SPARE_PROMPTS:
-            del self._prompts[next(iter(self._prompts))]  # slots that use it keep it alive
-        return self._prompts[tokens]
+                stored[slots, :, :longest] = stored[sources, :, :longest]
 
     def _read_prompt(self, tokens: Tokens) -> _Prompt:
         prompt = _Prompt(len(tokens))
@@ -134,25 +95,27 @@ class SharedBatch:
         return prompt
 
     def _starts(self) -> Iterator[Places]:
-        """All but the last token of each row that lacks some of those, in passes that hold whole rows."""
+        """All but the last token of each text that lacks some of those, in passes that hold whole texts."""
         places: Places = []
-        for index, slot in enumerate(self._slots):
-            if slot.filled < len(slot.row.tokens):
-                if places and len(places) + len(slot.row.tokens) > _KNOWN_TOKENS_IN_A_PASS:
+        for slot, (text, filled, _) in enumerate(self._seats):
+            if filled < (length := len(text.tokens) - 1):
+                if places and len(places) + length > _KNOWN_TOKENS_IN_A_PASS:
                     yield places
                     places = []
-                places += [(index, offset) for offset in range(len(slot.row.tokens))]
+                places += [(slot, offset) for offset in range(length)]
         yield places
 
-    def _run(self, starts: Places, latest: Places, outputs: list[int]) -> Tensor:
+    def _run(self, starts: Places, latest: Places, outputs: Sequence[int]) -> Tensor:
         """One pass of the network, on what `starts` lacks. `latest` is each slot's last token, or empty."""
-        known = [(index, offset) for index, offset in starts if offset >= self._slots[index].filled]
+        known = [(slot, offset) for slot, offset in starts if offset >= self._seats[slot].filled]
         places = known + latest
         slots, offsets = self._tensor(places).unbind(1)
         start_slots, start_offsets = self._tensor(starts).view(-1, 2).unbind(1)
         split = len(known)
         span = _aligned(max(offset for _, offset in places) + 1)
-        readers = self._readers([self._slots[index].prompt for index, _ in places])
+        texts = [self._seats[slot].text for slot, _ in places]
+        prompts = [self._prompts[text.prompt] for text in texts]
+        readers = self._readers(prompts)
         earlier_in_row = (slots[:split, None] == start_slots) & (offsets[:split, None] >= start_offsets)
         known_bias = self._bias(pad(earlier_in_row, (0, _aligned(len(starts)) - len(starts))))
         latest_bias = self._bias(self._tensor(range(span)) <= offsets[split:, None])[:, None, None]
@@ -178,8 +141,8 @@ class SharedBatch:
                 output[chosen] = Partial(output[chosen], own.log_sum[chosen]).join(read)
             return output
 
-        tokens = [self._slots[index].token(offset) for index, offset in places]
-        positions = [self._slots[index].prompt.length + offset for index, offset in places]
+        tokens = [text.tokens[offset] for text, (_, offset) in zip(texts, places, strict=True)]
+        positions = [prompt.length + offset for prompt, (_, offset) in zip(prompts, places, strict=True)]
         return self._forward(tokens, positions, attend, outputs)
 
     def _readers(self, prompts: list[_Prompt]) -> list[tuple[_Prompt, Tensor | slice]]:
@@ -207,7 +170,7 @@ class SharedBatch:
         return self._store[layer]
 
     def _forward(
-        self, tokens: Sequence[int], positions: Sequence[int], attend: Attend, outputs: list[int]
+        self, tokens: Sequence[int], positions: Sequence[int], attend: Attend, outputs: Sequence[int]
     ) -> Tensor:
         """The logits after the tokens at `outputs`. The output layer, the largest, skips all others."""
         output: Tensor = self._network(
@@ -228,7 +191,3 @@ class SharedBatch:
 
 def _aligned(length: int) -> int:
     return -(-length // KEY_ALIGNMENT) * KEY_ALIGNMENT
-
-
-def _common_length(first: list[int], second: list[int]) -> int:
-    return sum(itertools.takewhile(bool, map(operator.eq, first, second)))

@@ -22,7 +22,7 @@ def main() -> None:
 @main.command("sampling")
 @model_option
 @device_option
-@click.option("--seconds", default=10.0, help="For each case.")
+@click.option("--seconds", default=20.0, help="For each case.")
 @click.option(
     "--as-8b", is_flag=True, help="Random weights in the shape of Llama 3.1 8B, with --model's tokens."
 )

@@ -6,12 +6,8 @@ from pathlib import Path
 
 from commands import FUZZCARS, Usage, usage_of
 
-_GRAMMAR = r"""
-start: NAME ("==" | ">=" | "<=" | "~=") NUMBER ("." NUMBER)~1..2
-NAME: /[a-z][a-z0-9-]{1,15}/
-NUMBER: /[0-9]{1,2}/
-"""
-_PROMPT = "Write one line of a requirements.txt, such as flask==2.1.0 or numpy>=1.24. Write nothing else."
+_GRAMMAR = 'start: /[0-9]{4}/ "-" /0[1-9]|1[0-2]/ "-" /[0-2][0-9]|3[01]/'
+_PROMPT = "Name one random date of any century in this format: YYYY-MM-DD"
 _API = """
 import sys
 from fuzzcars import Grammar, Model, sample
@@ -21,7 +17,7 @@ assert len(sample(Model.load(), Grammar.load(grammar), prompt, int(count), seed=
 
 
 def measure(count: int, scratch: Path) -> Iterator[tuple[str, Usage]]:
-    grammar = scratch / "requirement.lark"
+    grammar = scratch / "date.lark"
     grammar.write_text(_GRAMMAR, "utf-8")
     size = (f"--count={count}", "--seed=1")
     asked = (f"--grammar={grammar}", f"--prompt={_PROMPT}", *size)

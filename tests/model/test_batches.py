@@ -103,6 +103,20 @@ def test_a_row_that_starts_as_an_ended_one_did_runs_only_the_rest(tokenizer):
     assert passes == [[30, 31]]
 
 
+def test_equal_rows_run_once_and_more_prompts_than_are_spared_stay_read(tokenizer):
+    network, passes = tiny_network("llama", tokenizer), []
+    batch = Model(network, tokenizer).batch(80)
+    rows = [Row((7, number % 40), []) for number in range(80)]
+    batch.logits(rows)
+    network.get_input_embeddings().register_forward_pre_hook(lambda _, ids: passes.append(ids[0].numel()))
+    for row in rows:
+        row.tokens.append(10)
+    logits = batch.logits(rows)
+    assert passes == [40]
+    assert torch.equal(logits[:40], logits[40:])
+    assert not torch.equal(logits[0], logits[1])
+
+
 def test_a_long_window_limits_the_context_and_is_never_crossed(tokenizer):
     model = Model(tiny_network("mistral", tokenizer, sliding_window=4096), tokenizer)
     assert model.is_batched
