@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.core.corpus import CampaignFolder, input_name, save_input
 from fuzzcars.core.progress import Progress
-from fuzzcars.core.records.findings import KILLED_FROM_OUTSIDE, Finding
+from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings, MemoryPoint
 from fuzzcars.fuzzing.queue import read_input
 from fuzzcars.fuzzing.supervisor import Supervisor
@@ -99,8 +99,7 @@ class ClusterRounds:
             name = input_name(data)
             origin = self._origins.get(name, "fuzzing")
             kept = self._store.add(finding.fault, data, origin, keep=name in self._corpus)
-            if self._store.hits[kept.id] == 1 and kept.fault.signature.kind != KILLED_FROM_OUTSIDE:
-                self._progress.note(f"Found: {kept.fault.title}")
+            self._store.announce(kept, self._progress)
         kept.hits += finding.hits - len(inputs)
         self._store.save(kept)
 

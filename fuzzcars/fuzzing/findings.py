@@ -11,8 +11,9 @@ import msgspec
 
 from fuzzcars.core.corpus import CampaignFolder, input_name, list_inputs
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import load_record, save_record
-from fuzzcars.core.records.findings import Fault, Finding
+from fuzzcars.core.records.findings import KILLED_FROM_OUTSIDE, Fault, Finding
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Target
 from fuzzcars.core.text import printable
@@ -102,6 +103,11 @@ class FindingStore:
                 self._add_other(finding, data)
         self.hits[finding.id] += 1
         return finding
+
+    def announce(self, finding: Finding, progress: Progress) -> None:
+        """At its first hit in this run. A kill from outside is no fault until it is seen again."""
+        if self.hits[finding.id] == 1 and finding.fault.signature.kind != KILLED_FROM_OUTSIDE:
+            progress.note(f"Found: {finding.fault.title}")
 
     def save(self, finding: Finding, folder: Path | None = None) -> None:
         home, scratch = self.folder(finding), self._campaign.scratch

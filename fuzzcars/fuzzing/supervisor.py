@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from fuzzcars.core.corpus import CampaignFolder, input_name
 from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.progress import SILENT, Progress
-from fuzzcars.core.records.findings import KILLED_FROM_OUTSIDE
 from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings, MemoryPoint
 from fuzzcars.core.target import Build
 from fuzzcars.fuzzing.dictionaries import dictionary_text
@@ -193,8 +192,7 @@ class Supervisor:
             origin = str(self._queue.origins.get(name, "fuzzing"))
             finding = self.store.add(fault, death.data, origin, keep=name in self._queue.names)
             finding.hits += death.hits - 1
-            if self.store.hits[finding.id] == 1 and fault.signature.kind != KILLED_FROM_OUTSIDE:
-                self._progress.note(f"Found: {fault.title}")
+            self.store.announce(finding, self._progress)
 
     def _prove(self, last_chance: bool = False) -> None:
         """Atheris runs on, and says nothing, if it gets no feedback or never calls the mutator."""
