@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
 from distributed.comm.core import CommClosedError
 from distributed.scheduler import NoValidWorkerError, NoWorkerError
 
@@ -36,7 +37,10 @@ class Cluster(Pool):
 
     def threads(self) -> int:
         """How many tasks can run at once just now."""
-        workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+        info = self._client.scheduler_info(n_workers=-1)
+        if self._client.status != "running":  # it then answers from a stale or empty memory
+            raise CommClosedError
+        workers = info["workers"].values()
         return sum(w["nthreads"] for w in workers if not self._needs_gpu or w["resources"].get(_GPU, 0) >= 1)
 
     def gpus(self) -> "Cluster | None":
@@ -68,7 +72,7 @@ def open_cluster(address: str) -> Iterator[Cluster]:
         _check_start(client, address)
         try:
             yield Cluster(client)
-        except (CancelledError, CommClosedError) as error:
+        except (CancelledError, ClosedClientError, CommClosedError) as error:
             cause = f"The scheduler at {address} went away, or cancelled the work."
             raise BrokenRunError(cause, "The same command continues.") from error
         except (KilledWorker, NoWorkerError, NoValidWorkerError) as error:

@@ -7,6 +7,8 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzcars import FuzzcarsError
+from fuzzcars.campaign.cluster import open_cluster
 from fuzzcars.campaign.cluster_rounds import round_lengths
 from fuzzcars.cli import main
 
@@ -112,6 +114,20 @@ def test_tls_and_a_scheduler_that_goes_away(nodes, tiny, tmp_path):
     assert "went away" in stderr
     assert "GPU" not in stderr
     assert tiny.trials[0]["outcome"]["seeds"] == 2
+
+
+def test_a_scheduler_that_goes_away_between_tasks(nodes):
+    nodes.start_scheduler()
+    nodes.start_worker("worker")
+    nodes.wait_for_workers()
+
+    def count_threads_until_it_fails():
+        with open_cluster(nodes.address) as cluster:
+            nodes.processes["scheduler"].kill()
+            nodes.wait_until(lambda: cluster.threads() < 0)
+
+    with pytest.raises(FuzzcarsError, match="went away"):
+        count_threads_until_it_fails()
 
 
 def test_no_scheduler(tiny):
