@@ -4,7 +4,7 @@ A query attends to each place apart, and the results are joined by the logarithm
 That is what lets every row read one copy of the prompt.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -33,6 +33,11 @@ class Partial(NamedTuple):
     def join(self, other: "Partial") -> Tensor:
         share = torch.sigmoid(other.log_sum - self.log_sum).unsqueeze(-1)
         return torch.lerp(self.output, other.output, share.to(self.output.dtype))
+
+
+def concatenate(parts: Sequence[Partial]) -> Partial:
+    """Of different tokens."""
+    return parts[0] if len(parts) == 1 else Partial(*map(torch.cat, zip(*parts, strict=True)))
 
 
 def attend_apart(

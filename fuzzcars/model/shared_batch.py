@@ -10,7 +10,14 @@ from torch import Tensor
 from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import PreTrainedModel
 
-from fuzzcars.model.attention import KEY_ALIGNMENT, Attend, Partial, attend_apart, attend_together
+from fuzzcars.model.attention import (
+    KEY_ALIGNMENT,
+    Attend,
+    Partial,
+    attend_apart,
+    attend_together,
+    concatenate,
+)
 from fuzzcars.model.rows import Row, Tokens
 from fuzzcars.model.seating import Seat, Text, seat
 
@@ -115,7 +122,8 @@ class SharedBatch:
         span = _aligned(max(offset for _, offset in places) + 1)
         texts = [self._seats[slot].text for slot, _ in places]
         prompts = [self._prompts[text.prompt] for text in texts]
-        readers = self._readers(prompts)
+        readers = _readers(prompts)
+        by_prompt = self._tensor([index for indices in readers.values() for index in indices])
         earlier_in_row = (slots[:split, None] == start_slots) & (offsets[:split, None] >= start_offsets)
         known_bias = self._bias(pad(earlier_in_row, (0, _aligned(len(starts)) - len(starts))))
         latest_bias = self._bias(self._tensor(range(span)) <= offsets[split:, None])[:, None, None]
@@ -134,27 +142,20 @@ class SharedBatch:
             if latest:
                 stored = stored_keys[: len(latest), :, :span], stored_values[: len(latest), :, :span]
                 parts.append(attend_apart(queries[split:], *stored, latest_bias, scale))
-            own = parts[0] if len(parts) == 1 else Partial(*map(torch.cat, zip(*parts, strict=True)))
-            output = own.output
-            for prompt, chosen in readers:
-                read = attend_together(queries[chosen], *prompt.layers[layer], None, scale)
-                output[chosen] = Partial(output[chosen], own.log_sum[chosen]).join(read)
-            return output
+            own = concatenate(parts)
+            if readers:
+                groups = queries.index_select(0, by_prompt).split([*map(len, readers.values())])
+                read = [
+                    attend_together(group, *prompt.layers[layer], None, scale)
+                    for prompt, group in zip(readers, groups, strict=True)
+                ]
+                joined = Partial(*(part.index_select(0, by_prompt) for part in own)).join(concatenate(read))
+                own.output.index_copy_(0, by_prompt, joined)
+            return own.output
 
         tokens = [text.tokens[offset] for text, (_, offset) in zip(texts, places, strict=True)]
         positions = [prompt.length + offset for prompt, (_, offset) in zip(prompts, places, strict=True)]
         return self._forward(tokens, positions, attend, outputs)
-
-    def _readers(self, prompts: list[_Prompt]) -> list[tuple[_Prompt, Tensor | slice]]:
-        """Each prompt, with the tokens of the pass that read it."""
-        readers = defaultdict(list)
-        for index, prompt in enumerate(prompts):
-            readers[prompt].append(index)
-        return [
-            (prompt, self._tensor(chosen) if len(readers) > 1 else slice(None))
-            for prompt, chosen in readers.items()
-            if prompt.length
-        ]
 
     def _room(self, layer: int, span: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         """The layer's store, long enough for `span` tokens a row. It starts as zeros: NaN survives a mask."""
@@ -187,6 +188,15 @@ class SharedBatch:
 
     def _tensor(self, numbers: Sequence[int] | Places) -> Tensor:
         return torch.tensor(numbers, dtype=torch.long, device=self._network.device)
+
+
+def _readers(prompts: list[_Prompt]) -> dict[_Prompt, list[int]]:
+    """Each prompt, with the tokens of the pass that read it."""
+    readers = defaultdict(list)
+    for index, prompt in enumerate(prompts):
+        if prompt.length:
+            readers[prompt].append(index)
+    return readers
 
 
 def _aligned(length: int) -> int:
