@@ -116,9 +116,13 @@ class Rounds:
             written[scene, opener in self._closing].append(self._part(sample.text, scene, opener))
         self._asked.clear()
 
-        for scene in scenes:
+        # Scenes that fall short come first, so that the others make up for them and spare a round.
+        owed = 0
+        for scene in sorted(scenes, key=lambda scene: len(written[scene, False]) - scene.seeds):
+            owed += scene.seeds
             parts, closing = written[scene, False], written[scene, True]
-            for draft in self._assembler.assemble(scene.setup, parts, closing, scene.seeds):
+            for draft in self._assembler.assemble(scene.setup, parts, closing, owed):
+                owed -= 1
                 ledger.save(draft)
                 self._kept_texts.append(draft.text)
                 self._saved_parts.update(part.text for part in draft.parts)

@@ -1,11 +1,18 @@
 """Choosing openers, and putting parts together."""
 
+import itertools
 import random
 
+from fuzzcars import Grammar
 from fuzzcars.core.feedback import SourceLine, Trace, Verdict
-from fuzzcars.core.records.seeding import SeedPart
+from fuzzcars.core.progress import SILENT
+from fuzzcars.core.records.seeding import SamplerSettings, Seeding, SeedingSettings, SeedPart
+from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.seeding.assembly import MAX_JOINED_BYTES, Assembler, Part
+from fuzzcars.seeding.catalogue import Catalogue, no_check
+from fuzzcars.seeding.ledger import Ledger
 from fuzzcars.seeding.openers import Opener, Openers
+from fuzzcars.seeding.rounds import Rounds
 
 
 class Letters:
@@ -16,6 +23,12 @@ class Letters:
             sum(1 << byte for byte in set(data) if chr(byte).isalpha()),
             Verdict.REFUSED if b"x" in data else Verdict.ACCEPTED,
         )
+
+    def reset(self):
+        pass
+
+    def source_lines(self):
+        return []
 
 
 def parts(*texts):
@@ -49,6 +62,23 @@ def test_whole_texts_are_chosen_by_acceptance_and_then_by_what_the_examples_lack
     assembler = Assembler(1, lambda text: True, Letters())
     assembler.know_examples(["abc"])
     assert texts(assembler.assemble("", parts("xyz", "abc", "d"), [], 2)) == ["d", "abc"]
+
+
+def test_other_prompts_make_up_in_the_same_round_for_one_that_fails(tmp_path):
+    grammar, numbers, prompts, rounds = Grammar.load("json"), itertools.count(1000), [], []
+
+    def write(request):
+        prompts.append(request.prompt)
+        return None if request.prompt is prompts[0] else f"[{next(numbers)}]"
+
+    settings = SeedingSettings(count=10, sampler=SamplerSettings(method="random"))
+    record = Seeding(settings=settings, random_seed=0, grammar="json", grammar_sha256="")
+    ledger = Ledger(record, tmp_path, "", SILENT, lambda record: rounds.append(len(record.seeds)))
+    catalogue = Catalogue.load(grammar, use_examples=True)
+    Rounds(grammar, catalogue, no_check, ledger, random.Random(0), Letters()).run(
+        DerivingSampler(write, ledger.note_cost)
+    )
+    assert rounds == [10]
 
 
 def test_an_opener_that_keeps_failing_is_given_up():
