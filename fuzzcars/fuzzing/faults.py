@@ -64,6 +64,10 @@ class FaultReader:
         assertion = _ASSERTION.search(before)
         message = assertion[0] if assertion else re.sub(r" (at pc|\(pc) .*", "", starts[-1][1])
         kind = _COMMON_NAMES.get(kinds[-1], kinds[-1])
+        if kind == MEMORY_LEAK:
+            # Blocks are listed by size, which varies with the input. Direct ones come first and own the rest.
+            stacks = stacks[: report.count("Direct leak of") or None]
+            stacks.sort(key=lambda stack: (len(stack), [frame.line for frame in stack]))
         return _fault(kind, message, stacks[0] if stacks else [], before + report)
 
     def _past_limit(self, death: Death) -> Fault:

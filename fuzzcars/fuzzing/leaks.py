@@ -37,7 +37,7 @@ class LeakChecker:
     def scan(
         self, files: list[Path], seconds: float = math.inf, progress: Progress = SILENT
     ) -> Iterator[tuple[Path, Fault]]:
-        """Each file that leaks, with its largest leak. What cannot be checked is noted."""
+        """Each file that leaks, with one of its leaks. What cannot be checked is noted."""
         done, deadline = 0, time.monotonic() + seconds
         while self._possible and done < len(files):
             progress.update("Checking for leaks", done, len(files), f"{done:,} of {len(files):,} inputs")

@@ -59,6 +59,11 @@ def test_hangs_blow_ups_and_leaks_are_findings(fuzz, planted, inputs, record, na
     assert finding.minimized_size == len(data.split()[0].rstrip(b","))
 
 
+def test_a_leak_is_one_fault_whichever_of_its_blocks_is_the_largest(fuzz, planted, inputs, record):
+    fuzz(planted("lost_ring.c"), inputs(b"r", b"r" * 200), time=0.5)
+    assert [finding.fault.title for finding in record().findings] == ["memory-leak in lose_ring"]
+
+
 def test_a_hang_that_outlasts_the_fuzzing_time_is_not_missed(fuzz, planted, inputs, record):
     result = fuzz(planted("hangs"), inputs(b"hang"), "--timeout", 1.5, time=0.5)
     assert (result.code, result.kinds) == (1, ["timeout"])
