@@ -4,11 +4,11 @@ import os
 import platform
 import shlex
 import shutil
-import tarfile
+import sys
 import urllib.request
 from http.client import HTTPException
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile
 
 from fuzzcars.core.corpus import list_inputs
@@ -18,6 +18,11 @@ from fuzzcars.core.target import Library
 from fuzzcars.fuzzing import toolchain
 from fuzzcars.fuzzing.cache import cached_folder, digest, file_digest
 from fuzzcars.fuzzing.process_group import run
+
+if TYPE_CHECKING or sys.version_info >= (3, 11, 4):
+    import tarfile
+else:  # Debian 12's own Python, whose tarfile has no filter to keep an archive inside its folder
+    from backports import tarfile
 
 _USE_SOURCE = "Check the network, or pass a folder or an archive with --source PATH."
 _NETWORK_TIMEOUT = 30

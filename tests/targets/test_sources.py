@@ -4,6 +4,7 @@ import functools
 import hashlib
 import http.server
 import shutil
+import tarfile
 import threading
 
 import pytest
@@ -90,6 +91,22 @@ def test_a_source_folder_is_left_alone_and_followed(release, cover):
 @pytest.mark.parametrize("kind", ["zip", "xztar"])
 def test_a_source_archive_is_unpacked(release, cover, kind):
     assert cover("target.toml", "--source", pack(release, kind))["accepted"] == 1
+
+
+@pytest.mark.parametrize("name", ["../" * 30 + "{outside}/written", "link/written"])
+def test_an_archive_cannot_write_outside_its_folder(release, cli, tmp_path, name):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    link = tarfile.TarInfo("link")
+    link.type, link.linkname = tarfile.SYMTYPE, str(outside)
+    with tarfile.open(tmp_path / "stray.tar", "w") as archive:
+        if name.startswith("link"):
+            archive.addfile(link)
+        archive.addfile(tarfile.TarInfo(name.format(outside=outside)))
+    result = cli("cover", "--target", "target.toml", "--source", tmp_path / "stray.tar", "inputs")
+    assert result.exit_code == 2
+    assert "Cannot unpack" in result.stderr
+    assert not list(outside.iterdir())
 
 
 @pytest.mark.parametrize(
