@@ -16,13 +16,13 @@ from fuzzcars.campaign.trial import Result, Task, run_trial
 from fuzzcars.campaign.versions import installed_versions
 from fuzzcars.core.corpus import CampaignFolder, list_inputs
 from fuzzcars.core.files import write_atomically
-from fuzzcars.core.formats import example_files
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.comparison import Comparison, Trial
 from fuzzcars.core.records.findings import Finding, Signature
 from fuzzcars.core.records.seeding import Seeding
 from fuzzcars.core.target import Build, Target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing import toolchain
 from fuzzcars.fuzzing.baseline import apply_baseline
 from fuzzcars.fuzzing.coverage import Replayer
@@ -43,7 +43,7 @@ _REPORTS = {"report.html": render_comparison, "report.md": as_markdown, "trials.
 
 def examples_of(target: Target, grammar: Grammar) -> list[Path]:
     """What the `examples` arm starts from: the format's catalogue and the target's own inputs."""
-    return example_files(grammar.source) + list_inputs(map(Path, target.seeds))
+    return Format.of(grammar).example_files + list_inputs(map(Path, target.seeds))
 
 
 class _Seeded(NamedTuple):
@@ -72,7 +72,7 @@ class Trials:
         self._progress = progress
         self._cluster = cluster
         self._parcel = Parcel.pack(build, grammar, travels=bool(cluster))
-        self._seeder = Seeder(record.plan.seeding, grammar)
+        self._seeder = Seeder(record.plan.seeding, Format.of(grammar))
         self._store = FindingStore(folder, build.target, record.plan.fuzzing)
 
     def run(self, jobs: int, baseline: list[Signature]) -> None:

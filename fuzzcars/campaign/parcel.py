@@ -14,17 +14,16 @@ from msgspec.structs import replace
 
 from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import BrokenRunError, InputError
-from fuzzcars.core.files import cache_folder, read_text, write_atomically
-from fuzzcars.core.formats import format_names
+from fuzzcars.core.files import cache_folder, write_atomically
 from fuzzcars.core.neighbours import lies_in, modules_used_by
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.target import Build, Target, bundled_targets, load_target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.builds import compiled_files, prepare
 from fuzzcars.fuzzing.cache import cached_folder, digest
 from fuzzcars.grammar import Grammar
 
 _MOST_MEBIBYTES = 64
-_LARK_IMPORT = re.compile(r"^\s*%import\s+\.?(\w+(?:\.\w+)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,8 @@ class Parcel:
 
     @staticmethod
     def pack(build: Build, grammar: Grammar | None, travels: bool) -> "Parcel":
-        files = _read([*_target_files(build), *_grammar_files(grammar)]) if travels else None
+        format_files = Format.of(grammar).files if grammar else []
+        files = _read([*_target_files(build), *format_files]) if travels else None
         return Parcel(build.target, build.version, grammar.source if grammar else None, files)
 
     def open(self) -> tuple[Build, Grammar | None]:
@@ -114,19 +114,6 @@ def _python_files(build: Build) -> Iterator[Path]:
             if file.suffix == ".py":
                 with suppress(InputError):  # a file that does not parse imports nothing
                     names += [used for used in modules_used_by(file) if used not in names]
-
-
-def _grammar_files(grammar: Grammar | None) -> list[Path]:
-    """It, the grammars that it imports, and its hints."""
-    if not grammar or not grammar.path or grammar.source in format_names():
-        return []
-    files = [grammar.path]
-    for file in files:  # grows on the way
-        for name in _LARK_IMPORT.findall(read_text(file)):
-            modules = (name.replace(".", "/"), name.rpartition(".")[0].replace(".", "/"))
-            paths = {folder / f"{m}.lark" for folder in (file.parent, grammar.path.parent) for m in modules}
-            files += [path for path in paths if path.is_file() and path not in files]
-    return list(filter(Path.is_file, [*files, grammar.path.with_suffix(".toml")]))
 
 
 def _moved(path: str, mirror: Path) -> str:

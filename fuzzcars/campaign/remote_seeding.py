@@ -11,8 +11,8 @@ from fuzzcars.core.corpus import list_inputs, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import Method, Seeding, SeedingSettings
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.coverage import Replayer
-from fuzzcars.grammar import Grammar
 from fuzzcars.seeding.seeder import Seeder
 
 
@@ -65,4 +65,4 @@ def _seed(
 @functools.lru_cache(maxsize=1)
 def _seeder(settings: SeedingSettings, grammar: str) -> Seeder:
     """It keeps the model loaded between tasks. A grammar that is edited comes with another path."""
-    return Seeder(settings, Grammar.load(grammar))
+    return Seeder(settings, Format.load(grammar))

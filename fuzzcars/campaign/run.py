@@ -14,13 +14,13 @@ from fuzzcars.campaign.seeds import saved_seeds, top_up_seeds
 from fuzzcars.core.corpus import CampaignFolder, exclusive_use
 from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.files import write_atomically
-from fuzzcars.core.formats import example_files
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.run import Origin, RunRecord
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Build, Target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing import toolchain
 from fuzzcars.fuzzing.builds import prepare
 from fuzzcars.fuzzing.coverage import Replayer
@@ -52,7 +52,7 @@ def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT)
     target, grammar, folder = campaign.target, campaign.grammar, campaign.folder
     toolchain.require("atheris")
     starting: dict[Origin, list[Path]] = {
-        "examples": example_files(grammar.source) if grammar and campaign.use_examples else [],
+        "examples": Format.of(grammar).example_files if grammar and campaign.use_examples else [],
         "user": inputs_among([*map(Path, target.seeds), *campaign.user_inputs]),
     }
     with exclusive_use(folder.root):

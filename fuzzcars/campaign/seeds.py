@@ -15,6 +15,7 @@ from fuzzcars.core.records import save_record
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import Seeding, SeedingSettings
 from fuzzcars.core.target import Build
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.grammar import Grammar
 
@@ -66,7 +67,7 @@ def top_up_seeds(
         save(result)
         return result
     with Replayer(build, limits.timeout, limits.memory) if build else nullcontext() as tracer:
-        seeder = Seeder(missing, grammar)
+        seeder = Seeder(missing, Format.of(grammar))
         return seeder.write(
             folder.seeds, random_seed, tracer, progress, for_target=for_target, on_record=save
         )

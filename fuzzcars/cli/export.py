@@ -12,9 +12,9 @@ from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.corpus import CampaignFolder, list_inputs
 from fuzzcars.core.errors import InputError
-from fuzzcars.core.formats import example_files
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Target
+from fuzzcars.formats import Format
 
 if TYPE_CHECKING:
     from fuzzcars.fuzzing.exporting import Export
@@ -56,7 +56,7 @@ def command(
         language = grammar_of(campaign, target, grammar, progress)
         dictionary = dictionary_text(target, language)
         saved = [folder for folder in (campaign.queue, campaign.seeds) if folder.exists()]
-        examples = example_files(language.source) if language and not no_examples else []
+        examples = Format.of(language).example_files if language and not no_examples else []
         if not (files := list_inputs([*saved, *map(Path, target.seeds)]) + examples):
             raise InputError(
                 f"There are no inputs in {campaign.root}.", "Run `fuzzcars run` first, or give --out."

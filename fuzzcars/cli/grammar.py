@@ -16,7 +16,7 @@ from fuzzcars.core.target import Target
 
 if TYPE_CHECKING:
     from fuzzcars.grammar import Grammar
-    from fuzzcars.grammar.analysis import Fault, Refusal, TargetVerdict
+    from fuzzcars.mutation.analysis import Fault, Refusal, TargetVerdict
 
 _RULES_SHOWN = 10
 _EXAMPLE_LENGTH = 100
@@ -50,8 +50,8 @@ def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bo
     Exits with 1 if there is a fault or a refused file.
     """
     from fuzzcars.grammar import Grammar
-    from fuzzcars.grammar.analysis import endless_fault
     from fuzzcars.grammar.bnf import EndlessGrammarError
+    from fuzzcars.mutation.analysis import endless_fault
 
     files = list_inputs(paths)
     if paths and not files:
@@ -72,7 +72,7 @@ def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bo
 
 
 def _check(grammar: "Grammar", files: list[Path], target: Target | None) -> _Result:
-    from fuzzcars.grammar.analysis import explain_refusal, find_faults, judge_by_target
+    from fuzzcars.mutation.analysis import explain_refusal, find_faults, judge_by_target
 
     result = _Result(grammar.source, find_faults(grammar))
     for file in files:

@@ -1,7 +1,7 @@
-"""Grammars: loading, token masks, parsing, derivation and mutation.
+"""Grammars: reading, token masks and parsing.
 
 `reading` reduces a file to the plain form of bnf.py. `masking` and `parsing` each work from that, and
-`Grammar` joins the three. All else here builds on a `Grammar`.
+`Grammar` joins the three.
 """
 
 from fuzzcars.grammar.bnf import Span, Terminal

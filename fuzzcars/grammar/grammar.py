@@ -1,6 +1,5 @@
 """One grammar, for every use: token masks, parsing and derivation."""
 
-import dataclasses
 import functools
 import hashlib
 import time
@@ -9,11 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzcars.core.check import Check
-from fuzzcars.core.errors import InputError, unknown_name
-from fuzzcars.core.files import BUNDLED
-from fuzzcars.core.formats import format_names
+from fuzzcars.core.errors import InputError
 from fuzzcars.grammar.bnf import Bnf, Rules, Span, Terminal
-from fuzzcars.grammar.checks import format_check
 from fuzzcars.grammar.masking.mask_grammar import mask_grammar
 from fuzzcars.grammar.parsing import earley
 from fuzzcars.grammar.parsing.lalr import LalrParser
@@ -42,6 +38,8 @@ class Grammar:
     source: str = ""
     """What to pass to `load` in another process."""
     path: Path | None = None
+    imports: tuple[Path, ...] = ()
+    """The user's files that it imports."""
     check: Check = field(default_factory=Check, repr=False)
     is_schema: bool = False
     """A JSON Schema's rules are those of all JSON. Only its masks, and so `holds`, know the rest."""
@@ -49,14 +47,33 @@ class Grammar:
     @staticmethod
     def load(name_or_path: str | Path) -> "Grammar":
         """A bundled grammar, or a file: GBNF if it ends in .gbnf, JSON Schema if in .json, and else Lark."""
-        if name_or_path in format_names():
-            name = str(name_or_path)
-            grammar = _read(BUNDLED / "grammars" / f"{name}.lark")
-            return dataclasses.replace(grammar, source=name, check=format_check(name))
-        path = Path(name_or_path)
-        if not path.exists():
-            raise unknown_name("grammar", str(path), format_names(), "or give a .lark, .gbnf or .json file")
-        return _read(path.absolute())
+        from fuzzcars.formats import Format  # which knows the names, and the checks that a language has
+
+        return Format.load(name_or_path).grammar
+
+    @staticmethod
+    def read(path: Path) -> "Grammar":
+        """The file alone, with nothing of what lies beside it."""
+        text = read_grammar_file(path)
+        kind = path.suffix.lower()
+        lark_text, places, masks = text, None, None
+        if kind == ".gbnf":
+            lark_text, places = gbnf_to_lark(text, path.name)
+        elif kind == ".json":
+            lark_text, masks = read_schema(text, path.name)
+        reader = LarkReader(lark_text, path, places)
+        bnf = reader.read()
+        return Grammar(
+            hashlib.sha256("".join([text, *(part for _, part in reader.imported)]).encode()).hexdigest(),
+            lark_text,
+            masks or mask_grammar(bnf, scannerless=kind == ".gbnf"),
+            bnf,
+            name=path.stem,
+            source=str(path),
+            path=path,
+            imports=tuple(file for file, _ in reader.imported),
+            is_schema=kind == ".json",
+        )
 
     @staticmethod
     def from_lark(text: str) -> "Grammar":
@@ -148,25 +165,3 @@ class Grammar:
     @functools.cached_property
     def _lalr(self) -> LalrParser:
         return LalrParser(self.bnf, self._scanner)
-
-
-def _read(path: Path) -> Grammar:
-    text = read_grammar_file(path)
-    kind = path.suffix.lower()
-    lark_text, places, masks = text, None, None
-    if kind == ".gbnf":
-        lark_text, places = gbnf_to_lark(text, path.name)
-    elif kind == ".json":
-        lark_text, masks = read_schema(text, path.name)
-    reader = LarkReader(lark_text, path, places)
-    bnf = reader.read()
-    return Grammar(
-        hashlib.sha256("".join([text, *reader.imported]).encode()).hexdigest(),
-        lark_text,
-        masks or mask_grammar(bnf, scannerless=kind == ".gbnf"),
-        bnf,
-        name=path.stem,
-        source=str(path),
-        path=path,
-        is_schema=kind == ".json",
-    )

@@ -17,8 +17,9 @@ from fuzzcars.core.records.seeding import (
     SamplerSettings,
     default_token_budget,
 )
+from fuzzcars.formats import Format
 from fuzzcars.grammar import Grammar
-from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.mutation.derivation import Deriver
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.sampling.requests import Request, Sample
 
@@ -116,7 +117,7 @@ def make_sampler(
     on_step: Callable[[Cost], None] = lambda cost: None,
 ) -> "Sampler | DerivingSampler":
     if settings.method == "random":
-        deriver = Deriver(grammar, random.Random(random_seed))
+        deriver = Deriver(Format.of(grammar), random.Random(random_seed))
         return DerivingSampler(lambda request: deriver.sample(), on_step)
     if model is None:
         raise InputError(f"The method {settings.method!r} needs a model.")

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from fuzzcars.core.check import Check
 from fuzzcars.core.feedback import Tracer
 from fuzzcars.core.records.seeding import SeedPart
-from fuzzcars.grammar import Grammar
-from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.names import Names
-from fuzzcars.grammar.openers import alternative_openers
+from fuzzcars.formats import Format
+from fuzzcars.mutation.derivation import Deriver
+from fuzzcars.mutation.names import Names
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.sampling.requests import Request
 from fuzzcars.seeding.assembly import Assembler, Part
 from fuzzcars.seeding.catalogue import Catalogue
+from fuzzcars.seeding.grammar_openers import alternative_openers
 from fuzzcars.seeding.ledger import Ledger
 from fuzzcars.seeding.openers import Opener, Openers
 from fuzzcars.seeding.scenes import Scene, ScenePlanner
@@ -36,7 +36,7 @@ _FEWEST_OPENERS = 4
 class Rounds:
     def __init__(
         self,
-        grammar: Grammar,
+        format: Format,
         catalogue: Catalogue,
         check_after: Callable[[str], Check],
         ledger: Ledger,
@@ -44,14 +44,14 @@ class Rounds:
         tracer: Tracer | None,
     ) -> None:
         """With a tracer, coverage steers the rounds."""
-        self._grammar = grammar
+        self._grammar = format.grammar
         self._check_after = check_after
         self._recipe = recipe = catalogue.recipe
         self._ledger = ledger
         self._rng = rng
         self._tracer = tracer
-        self._deriver = Deriver(grammar, rng)
-        self._names = Names(grammar)
+        self._deriver = Deriver(format, rng)
+        self._names = Names(format)
         self._attempts_per_opener = recipe.attempts_per_opener
         self._asked: dict[Request, tuple[Scene, Opener]] = {}
 
@@ -67,7 +67,7 @@ class Rounds:
         self._openers = Openers(rng)
         self._openers.add(catalogue.openers, "catalogue")
         self._openers.add(catalogue.listed_openers, "lists")
-        unused = alternative_openers(grammar, rng, recipe.unit, seen=catalogue.examples)
+        unused = alternative_openers(format, rng, recipe.unit, seen=catalogue.examples)
         self._openers.add(
             (self._names.rebind(opener, catalogue.setups[0], rng) for opener in unused), "grammar"
         )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fuzzcars.core.records.seeding import Prompt
-from fuzzcars.grammar.names import Names
+from fuzzcars.mutation.names import Names
 from fuzzcars.seeding.catalogue import Catalogue
 from fuzzcars.seeding.openers import Opener
 from fuzzcars.seeding.words import words

@@ -12,7 +12,7 @@ from fuzzcars.core.corpus import input_name
 from fuzzcars.core.feedback import Tracer, Verdict
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.seeding import Method, Prompt, Seeding, SeedingSettings, SeedPart
-from fuzzcars.grammar import Grammar
+from fuzzcars.formats import Format
 from fuzzcars.sampling.api import load_model, make_sampler
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.sampling.requests import Request
@@ -29,9 +29,9 @@ _SEEDS_BETWEEN_RECORDS = 25
 
 
 class Seeder:
-    def __init__(self, settings: SeedingSettings, grammar: Grammar) -> None:
+    def __init__(self, settings: SeedingSettings, format: Format) -> None:
         self._settings = settings
-        self._grammar = grammar
+        self._format = format
         self._model: Model | None = None
 
     def write(
@@ -50,8 +50,8 @@ class Seeder:
         Seeds that are `for_target` pass the format's check. With a tracer, coverage chooses the openers and
         what is kept. `on_record` is called whenever more seeds have been saved.
         """
-        settings, grammar = self._settings, self._grammar
-        catalogue = Catalogue.load(grammar, settings.use_examples)
+        settings, grammar = self._settings, self._format.grammar
+        catalogue = Catalogue.load(self._format, settings.use_examples)
         sampling = replace(settings.sampler, method=method or settings.sampler.method)
         if settings.prompt is None:
             sampling = replace(sampling, max_tokens=sampling.max_tokens or catalogue.recipe.max_tokens)
@@ -74,7 +74,7 @@ class Seeder:
         if settings.prompt is not None:
             record.shortfall = _answer(Prompt(settings.prompt), sampler, check_after(""), ledger)
         else:
-            rounds = Rounds(grammar, catalogue, check_after, ledger, rng, tracer if steer else None)
+            rounds = Rounds(self._format, catalogue, check_after, ledger, rng, tracer if steer else None)
             if isinstance(sampler, DerivingSampler):
                 sampler = DerivingSampler(rounds.derive, ledger.note_cost)
             record.shortfall = rounds.run(sampler)

@@ -78,13 +78,13 @@ class _Worker:
         atheris.Fuzz()
 
     def _load_mutator(self, source: str) -> None:
-        from fuzzcars.grammar import Grammar
-        from fuzzcars.grammar.mutation import Mutator
+        from fuzzcars.formats import Format
+        from fuzzcars.mutation import Mutator
 
         corpus = (data for data in map(_read, sorted(Path(self._plan.queue).iterdir())) if data)
-        grammar = Grammar.load(source)
-        grammar.spans("\0")  # builds its parsers now, and not again in each child
-        self._mutator = Mutator(grammar, self._rng, _mutate_bytes, corpus)
+        format = Format.load(source)
+        format.grammar.spans("\0")  # builds its parsers now, and not again in each child
+        self._mutator = Mutator(format, self._rng, _mutate_bytes, corpus)
         if self._job.glue:
             from atheris import custom_mutator
 

@@ -12,9 +12,9 @@ from commands import FUZZCARS
 
 from fuzzcars import Grammar
 from fuzzcars.core.corpus import save_input
-from fuzzcars.core.formats import example_files
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import load_target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.builds import native_fuzzer, prepare
 from fuzzcars.fuzzing.dictionaries import dictionary_text
 from fuzzcars.fuzzing.processes import sanitizer_environment
@@ -59,7 +59,7 @@ def _rate(target: str, seconds: int, jobs: int, scratch: Path) -> float:
 def _native_rate(name: str, seconds: int, scratch: Path) -> float:
     target = load_target(name)
     program = native_fuzzer(prepare(target))
-    for example in example_files(target.grammar):
+    for example in Format.load(target.grammar).example_files:
         save_input(scratch / "native", example.read_bytes())
     (scratch / "words").write_text(dictionary_text(target, Grammar.load(target.grammar)), "utf-8")
     flags = ["-entropic=0", "-detect_leaks=0", "-purge_allocator_interval=10", "-print_funcs=0", "-seed=1"]

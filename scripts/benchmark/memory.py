@@ -6,9 +6,9 @@ from pathlib import Path
 
 from fuzzcars import Grammar
 from fuzzcars.core.corpus import CampaignFolder
-from fuzzcars.core.formats import example_files
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import load_target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.builds import prepare
 from fuzzcars.fuzzing.supervisor import Supervisor
 
@@ -17,7 +17,7 @@ def measure(name: str, minutes: int, scratch: Path) -> Iterator[tuple[float, ...
     """Each minute, the executions, edges and inputs kept so far, and the median and peak MiB within it."""
     target = load_target(name)
     grammar = Grammar.load(target.grammar)
-    examples, settings = example_files(grammar.source), FuzzSettings(time=60 * minutes)
+    examples, settings = Format.load(grammar.source).example_files, FuzzSettings(time=60 * minutes)
     supervisor = Supervisor(prepare(target), grammar, CampaignFolder(scratch), examples, settings, 1)
     sitting, counts = supervisor.sitting, {}
 

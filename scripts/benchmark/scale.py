@@ -6,8 +6,8 @@ from pathlib import Path
 
 from commands import FUZZCARS, Usage, usage_of
 
-from fuzzcars.core.formats import example_files
 from fuzzcars.core.target import load_target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.builds import native_fuzzer, prepare
 
 
@@ -15,7 +15,10 @@ def measure(name: str, size: int, scratch: Path) -> Iterator[tuple[str, Usage]]:
     target, corpus = load_target(name), scratch / "corpus"
     if (build := prepare(target)).library:
         native_fuzzer(build)  # so that no command below spends its time on a build
-    examples, rng = [path.read_bytes() for path in example_files(target.grammar)], random.Random(0)
+    examples, rng = (
+        [path.read_bytes() for path in Format.load(target.grammar).example_files],
+        random.Random(0),
+    )
     corpus.mkdir()
     for number in range(size):
         example = rng.choice(examples)

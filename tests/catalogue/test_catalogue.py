@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 
 from fuzzcars.core.files import BUNDLED
-from fuzzcars.core.formats import example_files, format_names
+from fuzzcars.core.formats import format_names
 from fuzzcars.core.target import load_target
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing.builds import prepare
 from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.grammar import Grammar
@@ -28,7 +29,7 @@ def grammar(request):
 
 @pytest.fixture(scope="module")
 def catalogue(grammar):
-    return Catalogue.load(grammar, use_examples=True)
+    return Catalogue.load(Format.of(grammar), use_examples=True)
 
 
 def refused(target, files):
@@ -37,7 +38,7 @@ def refused(target, files):
 
 
 def test_the_grammar_holds_every_example_and_setup(grammar):
-    files = example_files(grammar.source) + (SETUPS if grammar.name == "sql" else [])
+    files = Format.load(grammar.source).example_files + (SETUPS if grammar.name == "sql" else [])
     assert files
     assert [file.name for file in files if not grammar.holds(file.read_bytes())] == []
 
@@ -61,7 +62,7 @@ def test_openers_are_short_distinct_and_end_in_no_space(catalogue):
 
 
 def test_sql_examples_are_a_comment_and_then_one_statement_a_line():
-    for file in example_files("sql"):
+    for file in Format.load("sql").example_files:
         comment, *statements = file.read_text("utf-8").splitlines()
         assert comment.startswith("-- "), file.name
         assert all(map(sqlite3.complete_statement, statements)), file.name
@@ -78,18 +79,20 @@ def test_every_setup_fills_the_same_tables(setup):
 
 
 def test_sqlite_refuses_the_error_examples_and_no_others():
-    files = example_files("sql")
+    files = Format.load("sql").example_files
     assert refused("sqlite", files + SETUPS) == [file.name for file in files if file.match("error-*")]
 
 
 def test_libxml2_finds_every_example_well_formed():
-    assert refused("libxml2", example_files("xml")) == []
+    assert refused("libxml2", Format.load("xml").example_files) == []
 
 
 def test_xmlschema_refuses_the_invalid_libraries_and_schemas_and_no_others():
-    files = [file for file in example_files("xml") if file.name.startswith(("library-", "schema-"))]
+    files = [
+        file for file in Format.load("xml").example_files if file.name.startswith(("library-", "schema-"))
+    ]
     assert refused("xmlschema", files) == [file.name for file in files if "-invalid-" in file.name]
 
 
 def test_pyjson_reads_every_example():
-    assert refused("pyjson", example_files("json")) == []
+    assert refused("pyjson", Format.load("json").example_files) == []

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fuzzcars.core.corpus import exclusive_use, input_name
-from fuzzcars.core.formats import example_files
+from fuzzcars.formats import Format
 from fuzzcars.fuzzing import processes
 
 
@@ -46,7 +46,7 @@ def test_coverage_adds_up_by_origin_and_over_the_sittings(fuzz, inputs, out, rec
     measurement, sittings = record().measurement, record().fuzzings
     steps = {step.origin: step for step in measurement.by_origin}
     assert list(steps) == ["examples", "user", "seeds", "fuzzing"]
-    assert steps["examples"].inputs == len(example_files("json"))
+    assert steps["examples"].inputs == len(Format.load("json").example_files)
     assert sum(step.inputs for step in steps.values()) == len(list(out.queue.iterdir()))
     assert measurement.over_time[0].totals == steps["seeds"].totals
     assert measurement.over_time[-1].totals == steps["fuzzing"].totals == measurement.coverage.totals

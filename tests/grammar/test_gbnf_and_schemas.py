@@ -9,9 +9,10 @@ import pytest
 
 from fuzzcars import sample
 from fuzzcars.core.errors import InputError
+from fuzzcars.formats import Format
 from fuzzcars.grammar import Grammar
-from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.openers import alternative_openers
+from fuzzcars.mutation.derivation import Deriver
+from fuzzcars.seeding.grammar_openers import alternative_openers
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_gbnf_means_what_it_says(load, source, regex, alphabet):
         for text in map("".join, itertools.product(alphabet, repeat=length)):
             expected = bool(re.fullmatch(regex, text, re.DOTALL))
             assert grammar.holds(text.encode()) == expected == (grammar.spans(text) is not None), text
-    assert re.fullmatch(regex, Deriver(grammar, Random(0)).sample(), re.DOTALL)
+    assert re.fullmatch(regex, Deriver(Format.of(grammar), Random(0)).sample(), re.DOTALL)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_a_schema_gives_masks_and_the_structure_of_json(load):
     "schema", [ORDER, True, {"type": "number", "multipleOf": 7}, {"type": "array", "minItems": 9}]
 )
 def test_random_instances_are_valid_and_varied(load, schema):
-    deriver = Deriver(load("s.json", json.dumps(schema)), Random(0))
+    deriver = Deriver(Format.of(load("s.json", json.dumps(schema))), Random(0))
     texts = {text for _ in range(40) if (text := deriver.sample())}
     assert len(texts) > 15
     for text in texts:
@@ -110,7 +111,7 @@ def test_random_instances_are_valid_and_varied(load, schema):
 def test_random_instances_reach_optional_properties_and_edge_values(load):
     properties = {f"key{n}": {"type": ["string", "integer"]} for n in range(12)}
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
-    deriver = Deriver(load("s.json", json.dumps(schema)), Random(0))
+    deriver = Deriver(Format.of(load("s.json", json.dumps(schema))), Random(0))
     instances = [json.loads(deriver.sample()) for _ in range(100)]
     values = [value for instance in instances for value in instance.values()]
     assert min(map(len, instances)) <= 1
@@ -120,7 +121,7 @@ def test_random_instances_reach_optional_properties_and_edge_values(load):
 
 
 def test_the_openers_of_a_schema_can_start_an_instance(load):
-    openers = alternative_openers(load("order.json", json.dumps(ORDER)), Random(0))
+    openers = alternative_openers(Format.of(load("order.json", json.dumps(ORDER))), Random(0))
     assert openers
     assert all(opener.lstrip()[:1] in ("", "{") for opener in openers)
 

@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 
+from fuzzcars.formats import Format
 from fuzzcars.grammar import Grammar
-from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.mutation.derivation import Deriver
 
 SQL = Grammar.load("sql")
 KEYWORDS = [t.literal for t in SQL.terminals.values() if t.ignore_case]
@@ -79,7 +80,7 @@ def test_the_same_keywords_serve_as_names_as_in_sqlite():
 
 def test_sqlite_parses_nearly_all_that_is_derived():
     """The rest is newer than the SQLite at hand, or a keyword that could be a name where SQLite sees none."""
-    deriver = Deriver(SQL, Random(0))
+    deriver = Deriver(Format.of(SQL), Random(0))
     texts = [text for _ in range(400) if SQL.holds((text := deriver.derive("statement", 15)).encode())]
     assert len(texts) > 360
     assert sum(bool(syntax_error(text)) for text in texts) < len(texts) * 0.15

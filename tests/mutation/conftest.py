@@ -2,6 +2,7 @@ import functools
 
 import pytest
 
+from fuzzcars.formats import Format
 from fuzzcars.grammar import Grammar
 
 LANGUAGE = r"""
@@ -19,12 +20,14 @@ NUMBER: /[0-9]+/
 
 @pytest.fixture(scope="session")
 def load():
-    """A bundled grammar by name, or "user": a small language with no hints."""
-    return functools.cache(lambda name: Grammar.from_lark(LANGUAGE) if name == "user" else Grammar.load(name))
+    """A bundled format by name, or "user": a small language with no hints."""
+    return functools.cache(
+        lambda name: Format.of(Grammar.from_lark(LANGUAGE)) if name == "user" else Format.load(name)
+    )
 
 
 @pytest.fixture(params=["json", "sql", "xml", "user"], scope="session")
-def grammar(request, load):
+def format(request, load):
     return load(request.param)
 
 
@@ -37,6 +40,6 @@ def with_hints(tmp_path):
         folder.mkdir(exist_ok=True)
         (folder / "calc.lark").write_text(LANGUAGE)
         (folder / "calc.toml").write_text(hints, **how)
-        return Grammar.load(folder / "calc.lark")
+        return Format.load(folder / "calc.lark")
 
     return save

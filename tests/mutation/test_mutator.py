@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzcars.grammar import Grammar, names
-from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.mutation import Mutator, memory
-from fuzzcars.grammar.names import Names
+from fuzzcars.formats import Format
+from fuzzcars.grammar import Grammar
+from fuzzcars.mutation import Mutator, memory, names
+from fuzzcars.mutation.derivation import Deriver
+from fuzzcars.mutation.names import Names
 
 SCRIPT = b"""create table pets(id integer, name text);
 insert into pets values (1, 'Rex');
@@ -19,19 +20,23 @@ select name from pets where id > 0;"""
 BYTE_MARK = b"\xfe"
 
 
+def from_lark(text):
+    return Format.of(Grammar.from_lark(text))
+
+
 def mark(data, _max_size):
     """A byte mutator whose work can be recognised, and which ignores the limit."""
     return data + BYTE_MARK
 
 
-def mutants(grammar, corpus, count):
+def mutants(format, corpus, count):
     rng = Random(0)
-    mutator = Mutator(grammar, rng, mark, corpus)
+    mutator = Mutator(format, rng, mark, corpus)
     return [mutator.mutate(rng.choice(corpus), 4096) for _ in range(count)]
 
 
-def derived_corpus(grammar):
-    deriver = Deriver(grammar, Random(0))
+def derived_corpus(format):
+    deriver = Deriver(format, Random(0))
     return [text.encode() for _ in range(20) if (text := deriver.sample())]
 
 
@@ -44,8 +49,8 @@ def _ample_time_for_parsing():
 
 
 @pytest.fixture(scope="module")
-def mutator(grammar):
-    return Mutator(grammar, Random(0), mark, derived_corpus(grammar))
+def mutator(format):
+    return Mutator(format, Random(0), mark, derived_corpus(format))
 
 
 PARTS = [
@@ -76,19 +81,20 @@ def test_long_and_deep_inputs_are_mutated(mutator, part):
         assert len(mutator.mutate(data, len(data))) <= len(data)
 
 
-def test_mutants_are_mostly_grammatical_and_new(grammar):
-    corpus = derived_corpus(grammar)
-    made = mutants(grammar, corpus, 400)
+def test_mutants_are_mostly_grammatical_and_new(format):
+    corpus = derived_corpus(format)
+    made = mutants(format, corpus, 400)
     structured = [mutant for mutant in made if BYTE_MARK not in mutant]
     assert 0.02 < 1 - len(structured) / len(made) < 0.45
     assert sum(
-        bool(grammar.spans(m.decode())) and grammar.check.complete(m.decode()) for m in structured
+        bool(format.grammar.spans(m.decode())) and format.grammar.check.complete(m.decode())
+        for m in structured
     ) > 0.65 * len(structured)
-    assert len(set(structured) - set(corpus)) > (0.3 if grammar.name == "json" else 0.7) * len(structured)
+    assert len(set(structured) - set(corpus)) > (0.3 if format.name == "json" else 0.7) * len(structured)
 
 
 def test_a_users_grammar_with_no_hints_gains_every_construct(load):
-    text = b" ".join(m for m in mutants(load("user"), [b"print 1;"], 500) if load("user").holds(m))
+    text = b" ".join(m for m in mutants(load("user"), [b"print 1;"], 500) if load("user").grammar.holds(m))
     assert all(word in text for word in (b"let", b"if", b"else", b",", b"+", b"*", b"(", b"-"))
 
 
@@ -115,17 +121,17 @@ def test_statements_cross_over_and_take_the_names_of_their_new_script(load):
 
 
 def test_statements_beside_a_broken_one_are_still_edited(load):
-    grammar = load("sql")
-    made = mutants(grammar, [b"CREATE TABLE t(a); SEL\xffECT; UPDATE t SET a = 4242;"], 300)
-    units = {unit for m in made for unit in Names(grammar).units(m.decode(errors="replace"))}
-    assert sum("4242" in unit and grammar.holds(unit.encode()) for unit in units) > 10
+    format = load("sql")
+    made = mutants(format, [b"CREATE TABLE t(a); SEL\xffECT; UPDATE t SET a = 4242;"], 300)
+    units = {unit for m in made for unit in Names(format).units(m.decode(errors="replace"))}
+    assert sum("4242" in unit and format.grammar.holds(unit.encode()) for unit in units) > 10
 
 
 def test_known_fragments_of_a_broken_document_are_still_edited(load):
     mutator = Mutator(load("json"), Random(0), mark, [b"[true]"])
     made = {mutator.mutate(b"oops [true] oops", 4096) for _ in range(500)}
     inner = [m[5:-5] for m in made if m.startswith(b"oops ") and m.endswith(b" oops")]
-    assert sum(map(load("json").holds, inner)) > 10
+    assert sum(map(load("json").grammar.holds, inner)) > 10
 
 
 def test_a_rule_seen_only_with_texts_too_long_to_keep_is_still_derived(load):
@@ -137,12 +143,12 @@ def test_an_xml_document_gains_a_doctype(load):
 
 
 def test_parsing_stops_when_its_time_is_spent(monkeypatch):
-    grammar = Grammar.from_lark('start: start start | "a" | "a" start "b"')
+    format = from_lark('start: start start | "a" | "a" start "b"')
     parsed, spans = [], Grammar.spans
     monkeypatch.setattr(Grammar, "spans", lambda self, text: parsed.append(text) or spans(self, text))
     monkeypatch.setattr(memory, "_FIRST_PARSING_SECONDS", 1e-6)
     monkeypatch.setattr(memory, "_PARSING_SECONDS_PER_MUTATION", 0)
-    mutator = Mutator(grammar, Random(0), mark)
+    mutator = Mutator(format, Random(0), mark)
     made = [mutator.mutate(b"a" * length, 4096) for length in range(200, 250)]
     assert len(parsed) == 1
     assert sum(mutant.endswith(BYTE_MARK) for mutant in made) >= 45

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import BUNDLED
-from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.names import Names
+from fuzzcars.mutation.derivation import Deriver
+from fuzzcars.mutation.names import Names
 
 SCHEMA = (
     "CREATE TABLE orders(price DOUBLE PRECISION CHECK (price > 0)); create table Users(age, UNIQUE (age));"
@@ -83,11 +83,11 @@ def test_units_join_to_the_text(sql, text):
 
 @pytest.mark.parametrize("saved", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
 def test_a_users_hints_bind_names_and_supply_values(with_hints, saved):
-    grammar = with_hints(HINTS, **saved)
+    format = with_hints(HINTS, **saved)
     assert (
-        Names(grammar).rebind("print a; let b = 1; print c;", "", Random(0)) == "print 0; let b = 1; print b;"
+        Names(format).rebind("print a; let b = 1; print c;", "", Random(0)) == "print 0; let b = 1; print b;"
     )
-    deriver = Deriver(grammar, Random(0))
+    deriver = Deriver(format, Random(0))
     assert sum(deriver.derive("NUMBER") in ("41", "42") for _ in range(100)) > 75
 
 

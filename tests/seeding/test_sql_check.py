@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from fuzzcars.seeding.checks import sql
+from fuzzcars.formats.checks import sql
 
 SETUP = "CREATE TABLE t(a UNIQUE);\nINSERT INTO t VALUES (1);\n"
 CHECK = sql.check_after(SETUP)

@@ -3,10 +3,10 @@
 import itertools
 import random
 
-from fuzzcars import Grammar
 from fuzzcars.core.feedback import SourceLine, Trace, Verdict
 from fuzzcars.core.progress import SILENT
 from fuzzcars.core.records.seeding import SamplerSettings, Seeding, SeedingSettings, SeedPart
+from fuzzcars.formats import Format
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.seeding.assembly import MAX_JOINED_BYTES, Assembler, Part
 from fuzzcars.seeding.catalogue import Catalogue, no_check
@@ -65,7 +65,7 @@ def test_whole_texts_are_chosen_by_acceptance_and_then_by_what_the_examples_lack
 
 
 def test_other_prompts_make_up_in_the_same_round_for_one_that_fails(tmp_path):
-    grammar, numbers, prompts, rounds = Grammar.load("json"), itertools.count(1000), [], []
+    format, numbers, prompts, rounds = Format.load("json"), itertools.count(1000), [], []
 
     def write(request):
         prompts.append(request.prompt)
@@ -74,8 +74,8 @@ def test_other_prompts_make_up_in_the_same_round_for_one_that_fails(tmp_path):
     settings = SeedingSettings(count=10, sampler=SamplerSettings(method="random"))
     record = Seeding(settings=settings, random_seed=0, grammar="json", grammar_sha256="")
     ledger = Ledger(record, tmp_path, "", SILENT, lambda record: rounds.append(len(record.seeds)))
-    catalogue = Catalogue.load(grammar, use_examples=True)
-    Rounds(grammar, catalogue, no_check, ledger, random.Random(0), Letters()).run(
+    catalogue = Catalogue.load(format, use_examples=True)
+    Rounds(format, catalogue, no_check, ledger, random.Random(0), Letters()).run(
         DerivingSampler(write, ledger.note_cost)
     )
     assert rounds == [10]

@@ -32,8 +32,8 @@ _CULPRITS = (r"\(in \w+ (\w+)\)", r" in (\w+)\)", r"<(\w+) :", r"'(\w+)'", r"[(:
 class LarkReader:
     def __init__(self, text: str, path: Path | None, places: dict[str, Place] | None = None) -> None:
         """`places` are for a text that was translated from another syntax."""
-        self.imported: list[str] = []
-        """The texts of the user's files that it imports, once it is read."""
+        self.imported: list[tuple[Path, str]] = []
+        """The user's files that it imports and their texts, once it is read."""
         self._text = text
         self._path = path
         self._file = path.name if path else "the grammar"
@@ -62,7 +62,7 @@ class LarkReader:
         path = Path(folder, file)
         if not path.exists():
             raise InputError(f"{self._file} imports from {path}, which does not exist.")
-        self.imported.append(text := read_grammar_file(path))
+        self.imported.append((path, text := read_grammar_file(path)))
         self._add_places(text, path.name)
         check_terminals(text, path.name, self._place_of)
         return str(path), text

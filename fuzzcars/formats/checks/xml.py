@@ -72,4 +72,4 @@ def _is_well_formed(text: str) -> bool:
     return _Reader().read(text.encode(), final=True) is not None
 
 
-WELL_FORMED = Check(_can_be_completed, _is_well_formed)
+CHECK = Check(_can_be_completed, _is_well_formed)

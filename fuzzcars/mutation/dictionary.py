@@ -1,18 +1,18 @@
 """A grammar's words as a dictionary for byte-level mutators."""
 
-from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import VALUE_HOLE, load_hints
+from fuzzcars.formats import Format
+from fuzzcars.formats.hints import VALUE_HOLE
 
 # libFuzzer drops longer words, and AFL++ allows twice as much.
 _MAX_WORD_BYTES = 64
 
 
-def libfuzzer_dictionary(grammar: Grammar) -> str:
+def libfuzzer_dictionary(format: Format) -> str:
     """The text of a -dict file, which AFL++ reads too: the grammar's literals and its hinted words."""
-    hints = load_hints(grammar)
+    hints = format.hints
     values = [text for texts in hints.values.values() for text in texts]
     beginnings = [VALUE_HOLE.split(value)[0] for value in values]
-    words = {word.encode() for word in (*grammar.literals, *beginnings, *hints.misfits)}
+    words = {word.encode() for word in (*format.grammar.literals, *beginnings, *hints.misfits)}
     return "".join(f'"{_escaped(word)}"\n' for word in sorted(words) if 0 < len(word) <= _MAX_WORD_BYTES)
 
 

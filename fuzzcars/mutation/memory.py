@@ -7,8 +7,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from random import Random
 
+from fuzzcars.formats.hints import MAX_UNIT_LENGTH
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import MAX_UNIT_LENGTH
 from fuzzcars.grammar.parsing.tree import Node, Tree
 
 MAX_WEIGHT = 300_000

@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 
 import regex
 
-from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import MAX_UNIT_LENGTH, Kind, load_hints
+from fuzzcars.formats import Format
+from fuzzcars.formats.hints import MAX_UNIT_LENGTH, Kind
 
 T = TypeVar("T")
 
@@ -31,13 +31,13 @@ class Definition(NamedTuple):
 
 
 class Names:
-    """Finds and rebinds names as the grammar's hints describe them. With no hints, it changes nothing."""
+    """Finds and rebinds names as the format's hints describe them. With no hints, it changes nothing."""
 
-    def __init__(self, grammar: Grammar) -> None:
-        hints = load_hints(grammar)
+    def __init__(self, format: Format) -> None:
+        hints = format.hints
         self._kinds = hints.names.kinds
         self._fold = str.lower if hints.names.ignore_case else str
-        self._keywords = set(map(self._fold, grammar.literals))
+        self._keywords = set(map(self._fold, format.grammar.literals))
         self._find_words = regex.compile(hints.names.pattern).finditer
         self._splitter = hints.splitter()
         self._scanner = hints.names.scanner()

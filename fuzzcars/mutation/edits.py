@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from random import Random
 
-from fuzzcars.grammar.derivation import Deriver, Stock
-from fuzzcars.grammar.derivation.productions import Item, Symbols
 from fuzzcars.grammar.parsing.tree import Tree
+from fuzzcars.mutation.derivation import Deriver, Stock
+from fuzzcars.mutation.derivation.productions import Item, Symbols
 
 _SIZE = 12
 _REMEMBERED_SHAPES = 4096

@@ -1,5 +1,5 @@
 """Random texts of a grammar, with no model."""
 
-from fuzzcars.grammar.derivation.deriver import Deriver, Stock
+from fuzzcars.mutation.derivation.deriver import Deriver, Stock
 
 __all__ = ["Deriver", "Stock"]

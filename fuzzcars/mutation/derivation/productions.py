@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from fuzzcars.core.errors import InputError
-from fuzzcars.grammar.derivation.spelling import Speller
+from fuzzcars.formats.hints import VALUE_HOLE, Hints
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import VALUE_HOLE, Hints
+from fuzzcars.mutation.derivation.spelling import Speller
 
 MAX_TOKENS = 20_000
 """An alternative whose shortest text has more tokens than this is never derived."""

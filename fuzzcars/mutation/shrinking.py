@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
-from fuzzcars.grammar.derivation.productions import Symbols, separator_of
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.parsing.tree import Node, Tree
+from fuzzcars.mutation.derivation.productions import Symbols, separator_of
 
 _Cut = tuple[int, int, list[Node]]
 """A start and an end, and the nodes between them that stay."""

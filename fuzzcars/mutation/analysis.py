@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from fuzzcars.core.feedback import Tracer, Verdict
 from fuzzcars.core.progress import Progress
+from fuzzcars.formats import Format
 from fuzzcars.grammar.bnf import Place, Span, endless_rules
-from fuzzcars.grammar.derivation import Deriver
 from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.mutation.derivation import Deriver
 
 _TEXTS_COMPARED = 1000
 _TOKENS_PER_TEXT = 12
@@ -101,7 +102,7 @@ def _disagreements(grammar: Grammar) -> Iterator[_Finding]:
 def _short_texts(grammar: Grammar) -> Iterator[str]:
     """Texts that go through each alternative in turn."""
     rng = Random(0)
-    deriver = Deriver(grammar, rng)
+    deriver = Deriver(Format.of(grammar), rng)
     productions = deriver.productions
     routes = productions.routes()
     rng.shuffle(routes)
@@ -167,7 +168,7 @@ def explain_refusal(grammar: Grammar, data: bytes) -> Refusal:
 
 def judge_by_target(grammar: Grammar, tracer: Tracer, progress: Progress) -> TargetVerdict:
     """Derive texts, and count for each rule how many of those that use it the target refuses."""
-    deriver = Deriver(grammar, Random(0))
+    deriver = Deriver(Format.of(grammar), Random(0))
     texts = dict.fromkeys(text for _ in range(_TEXTS_FOR_TARGET) if (text := deriver.sample()) is not None)
     uses: Counter[tuple[str, int]] = Counter()
     refused: dict[tuple[str, int], list[str]] = {}

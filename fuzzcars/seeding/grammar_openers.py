@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from random import Random
 
-from fuzzcars.grammar.derivation import Deriver
-from fuzzcars.grammar.derivation.productions import Symbols
-from fuzzcars.grammar.grammar import Grammar
+from fuzzcars.formats import Format
 from fuzzcars.grammar.parsing.tree import Tree
+from fuzzcars.mutation.derivation import Deriver
+from fuzzcars.mutation.derivation.productions import Symbols
 
 
 def alternative_openers(
-    grammar: Grammar, rng: Random, unit: str | None = None, seen: Iterable[str] = ()
+    format: Format, rng: Random, unit: str | None = None, seen: Iterable[str] = ()
 ) -> list[str]:
     """For each alternative that no text in `seen` uses, a short start of a `unit` that commits to it.
 
     Alternatives that begin alike can share an opener. Names are not bound: see `Names.rebind`.
     """
-    deriver = Deriver(grammar, rng)
+    grammar, deriver = format.grammar, Deriver(format, rng)
     productions = deriver.productions
     nullable = {rule for rule in grammar.rules if productions.cost([rule]) < 1}
 

@@ -1,7 +1,8 @@
 """What a grammar cannot say about its format: the optional `<grammar>.toml` beside the grammar file."""
 
+import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import msgspec
 import regex
 
 from fuzzcars.core.errors import InputError, unknown_name
-from fuzzcars.core.files import BUNDLED, read_toml
+from fuzzcars.core.files import read_toml
 from fuzzcars.grammar.grammar import Grammar
 
 MAX_UNIT_LENGTH = 16_384
@@ -99,22 +100,40 @@ class Hints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return regex.compile(f"(?=.)(?:{pattern})|.+", regex.DOTALL)
 
 
-def load_hints(grammar: Grammar) -> Hints:
-    paths = [grammar.path.with_suffix(".toml")] if grammar.path else []
-    if grammar.is_schema:  # its rules are those of JSON
-        paths.append(BUNDLED / "grammars" / "json.toml")
-    if not (path := next(filter(Path.is_file, paths), None)):
-        return Hints()
-    try:
-        hints = read_toml(path, Hints)
-    except InputError as error:
-        fix = error.fix or "A .toml file beside a grammar holds its hints: correct it, or rename it."
-        raise InputError(error.cause, fix) from error
-    try:
-        _check(hints, {*grammar.rules, *grammar.terminals})
-    except InputError as error:
-        raise InputError(f"{path}: {error.cause}", error.fix) from error
+def read_hints(layers: Sequence[Path], grammar: Grammar) -> Hints:
+    """The files as one. Lists of values and of misfits add up, and for any other key the first file wins."""
+    hints = Hints()
+    for path in layers:
+        try:
+            layer = read_toml(path, Hints)
+        except InputError as error:
+            fix = error.fix or "A .toml file beside a grammar holds its hints: correct it, or rename it."
+            raise InputError(error.cause, fix) from error
+        hints = _merged(hints, layer)
+        try:
+            _check(hints, {*grammar.rules, *grammar.terminals})
+        except InputError as error:
+            raise InputError(f"{path}: {error.cause}", error.fix) from error
     return hints
+
+
+def _merged(first: Hints, second: Hints) -> Hints:
+    def joined(texts: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
+        return texts + tuple(itertools.filterfalse(set(texts).__contains__, more))
+
+    unset = Hints()
+    return Hints(
+        byte_share=second.byte_share if first.byte_share == unset.byte_share else first.byte_share,
+        misfits=joined(first.misfits, second.misfits),
+        fixed=first.fixed | second.fixed,
+        unit=first.unit or second.unit,
+        names=second.names if first.names == unset.names else first.names,
+        values={
+            name: joined(first.values.get(name, ()), second.values.get(name, ()))
+            for name in first.values | second.values
+        },
+        shares=second.shares | first.shares,
+    )
 
 
 def _check(hints: Hints, symbols: Collection[str]) -> None:

@@ -6,11 +6,10 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 
-from fuzzcars.grammar.derivation.productions import Choice, Item, Productions, Symbols, text_cost
-from fuzzcars.grammar.derivation.walk import random_instance
-from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import load_hints
-from fuzzcars.grammar.names import Names
+from fuzzcars.formats import Format
+from fuzzcars.mutation.derivation.productions import Choice, Item, Productions, Symbols, text_cost
+from fuzzcars.mutation.derivation.walk import random_instance
+from fuzzcars.mutation.names import Names
 
 Stock = Mapping[str, Sequence[str]]
 """Finished texts for some symbols."""
@@ -23,10 +22,11 @@ _STOCK_SHARE = 0.5
 class Deriver:
     """A derivation has at most `size` tokens more than the shortest possible, which bounds its depth too."""
 
-    def __init__(self, grammar: Grammar, rng: Random) -> None:
-        self._grammar = grammar
+    def __init__(self, format: Format, rng: Random) -> None:
+        self._format = format
+        self._grammar = format.grammar
         self._rng = rng
-        self.productions = Productions(grammar, load_hints(grammar))
+        self.productions = Productions(format.grammar, format.hints)
 
     def derive(self, symbol: str | None = None, size: int = _SIZE, stock: Stock | None = None) -> str:
         """A text of a rule or terminal, the start rule by default. Its names are not bound."""
@@ -71,7 +71,7 @@ class Deriver:
 
     @functools.cached_property
     def _names(self) -> Names:
-        return Names(self._grammar)
+        return Names(self._format)
 
     @functools.cached_property
     def _plans(self) -> Iterator[Symbols]:

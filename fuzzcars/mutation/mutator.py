@@ -6,12 +6,13 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from random import Random
 
-from fuzzcars.grammar.derivation import Deriver
+from fuzzcars.formats import Format
+from fuzzcars.formats.hints import MAX_UNIT_LENGTH, Hints
 from fuzzcars.grammar.grammar import Grammar
-from fuzzcars.grammar.hints import MAX_UNIT_LENGTH, Hints, load_hints
-from fuzzcars.grammar.mutation.edits import Editor
-from fuzzcars.grammar.mutation.memory import Memory
-from fuzzcars.grammar.names import Names
+from fuzzcars.mutation.derivation import Deriver
+from fuzzcars.mutation.edits import Editor
+from fuzzcars.mutation.memory import Memory
+from fuzzcars.mutation.names import Names
 
 Units = list[str]
 Move = Callable[[Units], Units | None]
@@ -31,20 +32,20 @@ class Mutator:
 
     def __init__(
         self,
-        grammar: Grammar,
+        format: Format,
         rng: Random,
         mutate_bytes: Callable[[bytes, int], bytes],
         corpus: Iterable[bytes] = (),
     ) -> None:
-        hints = load_hints(grammar)
+        grammar, hints = format.grammar, format.hints
         self._rng = rng
         self._mutate_bytes = mutate_bytes
         self._byte_share = hints.byte_share
         self._misfits = [words for words in ([""], grammar.literals, hints.misfits) if words]
         self._unit = hints.unit
         self._is_inert = re.compile(hints.unit.inert if hints.unit else "(?!)").match
-        self._names = Names(grammar)
-        self._deriver = Deriver(grammar, rng)
+        self._names = Names(format)
+        self._deriver = Deriver(format, rng)
         self._memory = Memory(grammar, _editable_symbols(grammar, hints), rng)
         self._editor = Editor(self._deriver, self._memory.stock, rng)
         weights: dict[Move, int] = {self._edit_node: 24}
