@@ -1,17 +1,21 @@
 """Finding a model's files and reading them. No code that comes with a model is ever run."""
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
 
 _OTHER_WAYS = "Name another with --model, or use --method random, which needs none."
+_LAST_FILE = "generation_config.json"
+"""A download ends with this file, or with a note that there is none. Without it, end tokens go missing."""
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -33,11 +37,9 @@ def read_model(name: str, device: torch.device) -> tuple[PreTrainedModel, Any, s
     source, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
     revision = revision or (DEFAULT_REVISION if source == DEFAULT_MODEL else "main")
     try:
-        try:
-            # The cache comes first, so that a cached model needs no network and never changes by itself.
-            network, tokenizer = _read(source, device, revision=revision, local_files_only=True)
-        except OSError:
-            network, tokenizer = _read(source, device, revision=revision)
+        revision = _commit(source, revision) or revision  # a cached model never changes by itself
+        network, tokenizer = _read_or_download(source, device, revision)
+        network = network.to(device).eval()
     except torch.OutOfMemoryError as error:
         raise BrokenRunError(f"The model {name!r} does not fit on {device}.", _OTHER_WAYS) from error
     except Exception as error:  # each file format and each architecture fails in its own way
@@ -46,8 +48,18 @@ def read_model(name: str, device: torch.device) -> tuple[PreTrainedModel, Any, s
     return network, tokenizer, _commit(source, revision)
 
 
-def _read(source: str, device: torch.device, **where: Any) -> tuple[PreTrainedModel, Any]:
+def _read_or_download(source: str, device: torch.device, revision: str) -> tuple[Any, Any]:
+    """The cache comes first, so that a model needs no network once its download has come to the end."""
+    if not Path(source).is_dir() and try_to_load_from_cache(source, _LAST_FILE, revision=revision):
+        with contextlib.suppress(Exception):  # each missing file fails in its own way
+            return _read(source, device, revision=revision, local_files_only=True)
+    return _read(source, device, revision=revision)
+
+
+def _read(source: str, device: torch.device, **where: Any) -> tuple[Any, Any]:
     tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
+    if len(tokenizer) <= len(tokenizer.get_added_vocab()):  # the library makes up an empty one
+        raise ValueError("it has no tokenizer files.")
     half = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     loaded: Any = AutoModelForCausalLM.from_pretrained(
         source,
@@ -59,14 +71,14 @@ def _read(source: str, device: torch.device, **where: Any) -> tuple[PreTrainedMo
     network, report = loaded
     if report["missing_keys"]:  # the library would fill them with random numbers
         raise ValueError(f"it has no weights for {min(report['missing_keys'])}.")
-    return network.to(device).eval(), tokenizer
+    return network, tokenizer
 
 
 def _commit(source: str, revision: str) -> str | None:
     if Path(source).is_dir():
         return None
-    config = huggingface_hub.try_to_load_from_cache(source, "config.json", revision=revision)
-    return Path(str(config)).parent.name
+    config = try_to_load_from_cache(source, "config.json", revision=revision)
+    return Path(config).parent.name if isinstance(config, str) else None
 
 
 def _first_line(error: Exception) -> str:
