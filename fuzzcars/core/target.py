@@ -79,9 +79,12 @@ class Target(Manifest, frozen=True, kw_only=True):
     spec: str
     """The value of --target that names it again."""
     options: tuple[str, ...] = ()
-    """The words that must follow it on that command line: --expect, --measure and --source."""
+    """The words that must follow it on that command line, such as --expect."""
     folder: str
     """Python imports from here first. The sources of a C target without a library lie here."""
+    allow_write: tuple[str, ...] = ()
+    """Folders that it may change, beside its scratch folder."""
+    allow_network: bool = False
 
     @property
     def language(self) -> Literal["c", "python"]:
@@ -117,7 +120,12 @@ def bundled_targets() -> list[str]:
 
 
 def load_target(
-    spec: str, expect: Iterable[str] = (), measure: Iterable[str] = (), source: Path | None = None
+    spec: str,
+    expect: Iterable[str] = (),
+    measure: Iterable[str] = (),
+    source: Path | None = None,
+    allow_write: Iterable[Path] = (),
+    allow_network: bool = False,
 ) -> Target:
     """The target that a value of --target names, changed by the options beside it."""
     target = _find(spec)
@@ -130,8 +138,15 @@ def load_target(
             raise InputError(f"--source replaces a target's [library], and {target.name} has none.")
         target = replace(target, library=replace(target.library, path=_existing(Path.cwd(), str(source))))
         options.append(f"--source={source.resolve()}")
+    folders = tuple(_existing(Path.cwd(), str(folder)) for folder in allow_write)
+    options += [f"--allow-write={folder}" for folder in folders] + ["--allow-network"] * allow_network
     return replace(
-        target, expect=target.expect + expect, measure=measure or target.measure, options=tuple(options)
+        target,
+        expect=target.expect + expect,
+        measure=measure or target.measure,
+        allow_write=folders,
+        allow_network=allow_network,
+        options=tuple(options),
     )
 
 

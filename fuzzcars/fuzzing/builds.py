@@ -2,11 +2,10 @@
 
 import glob
 import os
-import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import msgspec
 
@@ -16,6 +15,7 @@ from fuzzcars.core.target import Build, Target
 from fuzzcars.fuzzing import toolchain
 from fuzzcars.fuzzing.cache import cached_folder, digest, file_digest
 from fuzzcars.fuzzing.compiler import Compiler, Unit
+from fuzzcars.fuzzing.containment import Contained
 from fuzzcars.fuzzing.process_group import run
 from fuzzcars.fuzzing.sources import configured_source
 
@@ -130,16 +130,18 @@ def _link(target: Target, root: Path, name: str, objects: Sequence[str], flags: 
 def _import_python(target: Target) -> Build:
     """Import the target once in a process of its own, where it can do no harm."""
     request = msgspec.json.encode(target)
-    with NamedTemporaryFile() as reply:
-        command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", os.fsdecode(request)]
-        try:
-            result = run([*command, reply.name], timeout=_IMPORT_TIMEOUT)
-        except subprocess.TimeoutExpired:
-            raise InputError(f"Importing {target.spec} took over {_IMPORT_TIMEOUT} s.") from None
-        answer = reply.read()
-    if not answer:
-        ending = f"Importing {target.spec} ended the process with status {result.returncode}."
-        raise InputError(ending, result.stderr[-1000:].strip())
+    with TemporaryDirectory() as folder, TemporaryFile() as log:
+        reply = Path(folder, "reply")
+        command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", os.fsdecode(request), str(reply)]
+        with Contained(command, target, output=log.fileno(), writable=[folder]) as process:
+            status = process.exit_code(_IMPORT_TIMEOUT)
+        if status is None:
+            raise InputError(f"Importing {target.spec} took over {_IMPORT_TIMEOUT} s.")
+        if not reply.exists():
+            log.seek(0)
+            ending = f"Importing {target.spec} ended the process with status {status}."
+            raise InputError(ending, log.read()[-1000:].decode(errors="replace").strip())
+        answer = reply.read_bytes()
     build = msgspec.json.decode(answer, type=Build | str)
     if not isinstance(build, Build):
         raise InputError(build)

@@ -1,7 +1,6 @@
 """Coverage by replay: inputs run one at a time, in another process, on a build that counts lines."""
 
 import multiprocessing
-import os
 import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -19,7 +18,7 @@ from fuzzcars.core.records.coverage import Coverage, FileCoverage, Totals
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build
 from fuzzcars.fuzzing.c_meter import CMeter
-from fuzzcars.fuzzing.process_group import ProcessGroup
+from fuzzcars.fuzzing.containment import Contained
 from fuzzcars.fuzzing.python_meter import PythonMeter
 
 _LIMITS = FuzzSettings()
@@ -104,18 +103,21 @@ class Replayer:
             return self._connection
         ours, theirs = multiprocessing.Pipe()
         with theirs:
-            server = self._server.enter_context(ProcessGroup()).start(
-                [*self._meter.command, str(theirs.fileno()), str(self._timeout), str(self._memory)],
-                env=os.environ | self._meter.environment,
-                pass_fds=[theirs.fileno()],
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+            server = self._server.enter_context(
+                Contained(
+                    [*self._meter.command, str(theirs.fileno()), str(self._timeout), str(self._memory)],
+                    self._build.target,
+                    environment=self._meter.environment,
+                    pass_fds=[theirs.fileno()],
+                    output=subprocess.DEVNULL,
+                    writable=[self._folder],
+                )
             )
         self._server.enter_context(ours)
         if _receive(ours, _START_TIMEOUT) is None:
             self._stop()
             raise BrokenRunError(
-                f"{self._build.target.name} did not start for coverage (status {server.returncode}).",
+                f"{self._build.target.name} did not start for coverage (status {server.exit_code()}).",
                 "It crashes or hangs before its first input, or needs more --memory.",
             )
         self._connection = ours

@@ -4,19 +4,18 @@ import functools
 import math
 import os
 import re
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.findings import MEMORY_LEAK, Fault
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build
 from fuzzcars.fuzzing.builds import native_fuzzer
+from fuzzcars.fuzzing.containment import Contained
 from fuzzcars.fuzzing.faults import FaultReader
-from fuzzcars.fuzzing.process_group import run
 from fuzzcars.fuzzing.processes import sanitizer_environment
 
 _FILES_PER_PROCESS = 250
@@ -64,14 +63,16 @@ class LeakChecker:
             f"-exact_artifact_path={os.devnull}",
             "-close_fd_mask=3",
         )
-        try:
-            return run(
-                [self._program, *flags, *(file.resolve() for file in files)],
-                env=sanitizer_environment(self._settings, "detect_leaks=1"),
-                timeout=seconds + _SECONDS_OF_GRACE if math.isfinite(seconds) else None,
-            ).stderr
-        except subprocess.TimeoutExpired:
-            return None
+        command: list[str | Path] = [self._program, *flags, *(file.resolve() for file in files)]
+        environment = sanitizer_environment(self._settings, "detect_leaks=1")
+        with (
+            TemporaryFile() as log,
+            Contained(command, self._build.target, output=log.fileno(), environment=environment) as process,
+        ):
+            if process.exit_code(seconds + _SECONDS_OF_GRACE) is None:
+                return None
+            log.seek(0)
+            return log.read().decode(errors="backslashreplace")
 
     @functools.cached_property
     def _program(self) -> Path:

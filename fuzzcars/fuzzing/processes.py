@@ -11,9 +11,10 @@ import msgspec
 
 from fuzzcars import worker
 from fuzzcars.core.errors import BrokenRunError, FuzzcarsError, InputError
+from fuzzcars.core.files import cache_folder
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT, FuzzSettings
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.process_group import ProcessGroup
+from fuzzcars.fuzzing.containment import Contained
 from fuzzcars.fuzzing.toolchain import compile_glue, require
 from fuzzcars.worker.protocol import FuzzPlan, Job, Status, map_status
 
@@ -33,7 +34,7 @@ def sanitizer_environment(settings: FuzzSettings, *extra_options: str) -> dict[s
         *extra_options,
     )
     undefined = ("symbolize=0", "halt_on_error=1", "print_stacktrace=1", "report_error_type=1")
-    return os.environ | {
+    return {
         name: ":".join([*options, os.environ.get(name, "")])
         for name, options in (("ASAN_OPTIONS", address), ("UBSAN_OPTIONS", undefined))
     }
@@ -44,7 +45,7 @@ class WorkerProcess:
         """See `Job.plan`."""
         fuzzing = plan if isinstance(plan, FuzzPlan) else None
         glue = compile_glue(Path(worker.__file__).with_name("glue.c")) if build.library else None
-        environment = _native_environment(glue, settings, fuzzing) if glue else None
+        environment = _native_environment(glue, settings, fuzzing) if glue else {}
         status_fd = os.memfd_create("fuzzcars")
         os.ftruncate(status_fd, ctypes.sizeof(Status) + LONGEST_INPUT)
         self.status, _ = map_status(status_fd)
@@ -55,12 +56,15 @@ class WorkerProcess:
         self._log_fd, log = os.pipe()
         self._cleanup = contextlib.ExitStack()
         self._cleanup.callback(os.close, self._log_fd)
-        self._process = self._cleanup.enter_context(ProcessGroup()).start(
-            [sys.executable, "-P", "-m", module, msgspec.json.encode(job).decode()],
-            stdout=log,
-            stderr=log,
-            env=environment,
-            pass_fds=[status_fd, plan] if isinstance(plan, int) else [status_fd],
+        self._process = self._cleanup.enter_context(
+            Contained(
+                [sys.executable, "-P", "-m", module, msgspec.json.encode(job).decode()],
+                build.target,
+                output=log,
+                environment=environment,
+                writable=[fuzzing.found, fuzzing.suspects, _instrumented_code()] if fuzzing else [],
+                pass_fds=[status_fd, plan] if isinstance(plan, int) else [status_fd],
+            )
         )
         os.close(status_fd)
         os.close(log)
@@ -71,10 +75,10 @@ class WorkerProcess:
 
     @property
     def exit_code(self) -> int | None:
-        return self._process.poll()
+        return self._process.exit_code()
 
-    def wait(self) -> int:
-        return self._process.wait()
+    def wait(self) -> int | None:
+        return self._process.exit_code(SECONDS_TO_START)
 
     def read_log(self) -> str:
         """What it wrote since the last call."""
@@ -98,6 +102,11 @@ class WorkerProcess:
     def end(self) -> None:
         """All of a worker's results are on disk or in shared memory, so it has nothing to wind up."""
         self._cleanup.close()
+
+
+def _instrumented_code() -> Path:
+    (folder := cache_folder() / "instrumented").mkdir(exist_ok=True)
+    return folder
 
 
 def _native_environment(glue: Path, settings: FuzzSettings, plan: FuzzPlan | None) -> dict[str, str]:

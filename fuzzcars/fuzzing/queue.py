@@ -70,7 +70,7 @@ class Queue:
 
     def deaths(self) -> Iterator[Death]:
         """Those that workers have left. Each stays on disk until the caller has dealt with it."""
-        for path in sorted(self.suspects.iterdir(), key=lambda path: path.stat().st_mtime_ns):
+        for path in sorted(self.suspects.glob("[!.]*"), key=lambda path: path.stat().st_mtime_ns):
             yield msgspec.msgpack.decode(path.read_bytes(), type=Death)
             path.unlink()
 

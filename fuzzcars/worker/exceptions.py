@@ -7,7 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from fuzzcars.core.corpus import input_name, save_input
+from fuzzcars.core.corpus import input_name
+from fuzzcars.core.files import write_atomically
 from fuzzcars.core.records.findings import Frame
 from fuzzcars.worker.protocol import Death, FuzzPlan, Raised
 
@@ -32,13 +33,18 @@ class ExceptionReporter:
         self._unreported[place] += 1
         if time.monotonic() >= self._due.get(place, 0) or Path(self._plan.queue, self.latest).exists():
             death = Death(data=data, exit_code=1, raised=describe(error), hits=self._unreported.pop(place))
-            save_input(Path(self._plan.suspects), msgspec.msgpack.encode(death))
+            report_death(self._plan, death)
             self._due[place] = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
     def withdraw_latest(self) -> None:
         """libFuzzer took it for a good input, and has saved it if it reached new code."""
         Path(self._plan.found, self.latest or "").unlink(missing_ok=True)
         self.latest = None
+
+
+def report_death(plan: FuzzPlan, death: Death) -> None:
+    record = msgspec.msgpack.encode(death)
+    write_atomically(Path(plan.suspects, input_name(record)), record)
 
 
 def describe(error: BaseException) -> Raised:

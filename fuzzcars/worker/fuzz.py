@@ -16,12 +16,10 @@ import time
 from pathlib import Path
 
 import atheris
-import msgspec
 
-from fuzzcars.core.corpus import save_input
 from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.worker.branches import watch_for_a_branch
-from fuzzcars.worker.exceptions import ExceptionReporter
+from fuzzcars.worker.exceptions import ExceptionReporter, report_death
 from fuzzcars.worker.guard import Guard
 from fuzzcars.worker.instrumenting import instrument
 from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
@@ -127,7 +125,7 @@ class _Worker:
             if self._status.size == IDLE and not death.limit and death.exit_code not in KILLED:
                 raise BrokenRunError(death.output)  # libFuzzer or the mutator gave up
             if self._status.size != IDLE:
-                save_input(Path(self._plan.suspects), msgspec.msgpack.encode(death))
+                report_death(self._plan, death)
         except (BrokenRunError, OSError) as error:
             print(error, file=self._log)
             os._exit(BrokenRunError.exit_code)

@@ -167,7 +167,7 @@ def test_a_slow_build_up_of_memory_ends_in_a_fresh_process_and_blames_no_input(f
         "    if len(seen) == 200:\n        pathlib.Path(f'process {os.getpid()}').touch()\n"
         "    time.sleep(0.004)\n"
     )
-    result = fuzz("creeps.py:parse", "--memory", 50, time=5)
+    result = fuzz("creeps.py:parse", "--allow-write", ".", "--memory", 50, time=5)
     assert len(list(Path().glob("process *"))) > 1
     assert (result.code, result.kinds) == (0, [])
     assert "out-of-memory" not in result.stderr

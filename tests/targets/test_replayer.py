@@ -116,7 +116,7 @@ def test_a_hanging_input_counts_up_to_where_it_hangs(replayer):
 
 def test_it_outlives_a_kill_of_its_server(replayer, still_running):
     first = replayer.trace(b"a")
-    (server,) = (child for child in psutil.Process().children() if "replay" in " ".join(child.cmdline()))
+    (server,) = (child for child in psutil.Process().children()[0].children())
     server.kill()
     assert not still_running([server])
     assert replayer.trace(b"a") == first

@@ -1,6 +1,7 @@
 """The options that name a target."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,13 +10,11 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.target import Target, load_target
 
 
-def _target(
-    target: str | None, expect: tuple[str, ...], measure: tuple[str, ...], source: Path | None
-) -> Target | None:
+def _target(target: str | None, **changes: Any) -> Target | None:
     if target is not None:
-        return load_target(target, expect, measure, source)
-    if expect or measure or source:
-        raise InputError("--expect, --measure and --source describe a target.", "Name one with --target.")
+        return load_target(target, **changes)
+    if given := next((name for name, value in changes.items() if value), None):
+        raise InputError(f"--{given.replace('_', '-')} describes a target.", "Name one with --target.")
     return None
 
 
@@ -47,4 +46,12 @@ def target_options(required: bool = True) -> Decorator:
             type=click.Path(path_type=Path),
             help="Another version of the target's C library: a folder or an archive.",
         ),
+        click.option(
+            "--allow-write",
+            metavar="DIR",
+            multiple=True,
+            type=click.Path(file_okay=False, path_type=Path),
+            help="Let the target change this folder. Repeatable.",
+        ),
+        click.option("--allow-network", is_flag=True, help="Let the target use the network."),
     )
