@@ -1,18 +1,18 @@
 """What a CI job asks of a run: when it fails, and which files it leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fuzzcars.core.files import write_atomically
-from fuzzcars.core.records.findings import Signature
 from fuzzcars.core.records.run import RunRecord
-from fuzzcars.fuzzing.baseline import apply_baseline, write_baseline
+from fuzzcars.fuzzing.baseline import Baseline
 
 
 @dataclass(frozen=True, kw_only=True)
 class CiJob:
-    baseline: tuple[Signature, ...] = ()
+    baseline: Baseline = field(default_factory=Baseline)
     new_baseline: Path | None = None
+    prune_baseline: bool = False
     min_coverage: float | None = None
     sarif: Path | None = None
     junit: Path | None = None
@@ -20,11 +20,10 @@ class CiJob:
     annotate: Path | None = None
 
     def judge(self, record: RunRecord) -> None:
-        known = list(self.baseline)
         if self.new_baseline:
-            write_baseline(self.new_baseline, record.findings)
-            known = [finding.fault.signature for finding in record.findings]
-        apply_baseline(known, record.findings)
+            self.baseline.accept(record.findings, self.prune_baseline)
+            self.baseline.save(self.new_baseline)
+        self.baseline.apply(record.findings)
         record.min_coverage = self.min_coverage
 
     def write_files(self, record: RunRecord) -> None:

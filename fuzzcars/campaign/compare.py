@@ -19,12 +19,12 @@ from fuzzcars.core.files import write_atomically
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.comparison import Comparison, Trial
-from fuzzcars.core.records.findings import Finding, Signature
+from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.seeding import Seeding
 from fuzzcars.core.target import Build, Target
 from fuzzcars.formats import Format
 from fuzzcars.fuzzing import toolchain
-from fuzzcars.fuzzing.baseline import apply_baseline
+from fuzzcars.fuzzing.baseline import Baseline
 from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.fuzzing.findings import FindingStore
 from fuzzcars.fuzzing.queue import read_input
@@ -75,14 +75,14 @@ class Trials:
         self._seeder = Seeder(record.plan.seeding, Format.of(grammar))
         self._store = FindingStore(folder, build.target, record.plan.fuzzing)
 
-    def run(self, jobs: int, baseline: list[Signature]) -> None:
+    def run(self, jobs: int, baseline: Baseline) -> None:
         """However it ends, the reports show the trials that are finished."""
         try:
             if slots := remaining_slots(self._record):
                 self._run(slots, jobs)
         finally:
             shutil.rmtree(self._folder.scratch, ignore_errors=True)
-            apply_baseline(baseline, self._record.findings)
+            baseline.apply(self._record.findings)
             if self._record.trials:
                 self._progress.update("Writing the reports")
                 for name, report in _REPORTS.items():

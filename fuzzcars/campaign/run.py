@@ -55,7 +55,7 @@ def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT)
         "examples": Format.of(grammar).example_files if grammar and campaign.use_examples else [],
         "user": inputs_among([*map(Path, target.seeds), *campaign.user_inputs]),
     }
-    with exclusive_use(folder.root):
+    with exclusive_use(folder):
         read_record(folder, target)  # the wrong folder is refused before a long build
         build = prepare(target, progress)
         if campaign.seeding:

@@ -74,7 +74,7 @@ def command(
     """
     from fuzzcars.campaign.compare import Trials, examples_of
     from fuzzcars.campaign.plan import open_comparison
-    from fuzzcars.fuzzing.baseline import read_baseline
+    from fuzzcars.fuzzing.baseline import Baseline
     from fuzzcars.fuzzing.builds import prepare
     from fuzzcars.grammar import Grammar
     from fuzzcars.report.comparison import exports
@@ -83,9 +83,9 @@ def command(
         raise InputError(f"{target.name} has no grammar to make seeds from.", "Name one with --grammar.")
     language = Grammar.load(grammar)
     arms = _arms(methods, has_examples=bool(examples_of(target, language)))
-    known = read_baseline(baseline) if baseline else []
+    known = Baseline(baseline) if baseline else Baseline()
     folder = CampaignFolder.of(f"{target.name}-compare", out)
-    with show_progress() as progress, exclusive_use(folder.root):
+    with show_progress() as progress, exclusive_use(folder):
         build = prepare(target, progress)
         plan = Plan(
             target=target.name,

@@ -52,6 +52,7 @@ def command(
     from fuzzcars.fuzzing.rerunner import Rerunner
 
     campaign = CampaignFolder.of(target.name, out)
+    campaign.refuse_if_foreign()
     with show_progress() as progress:
         language = grammar_of(campaign, target, grammar, progress)
         dictionary = dictionary_text(target, language)

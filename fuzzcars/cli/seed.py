@@ -51,7 +51,7 @@ def command(
     with show_progress() as progress:
         if not (language := grammar_of(folder, target, grammar, progress)):
             raise InputError("Seeds need a grammar.", "Give --grammar, or a --target that names one.")
-        with exclusive_use(folder.root):
+        with exclusive_use(folder):
             build = _build_if_possible(target, progress) if target else None
             settings = replace(seeding, use_examples=not no_examples)
             result = top_up_seeds(

@@ -80,17 +80,44 @@ class CampaignFolder:
         """Work in progress. It is gone after a whole run, and the next takes up what a killed one left."""
         return self.root / ".work"
 
+    @property
+    def lock(self) -> Path:
+        return self.root / ".lock"
+
+    def refuse_if_foreign(self) -> None:
+        """A campaign overwrites and removes files, so it never moves in with things of the user's."""
+        if not self.root.exists() or any(map(_is_record, (self.record, self.comparison))):
+            return
+        harmless = [self.lock, self.seeds, self.queue, self.root / "export"]  # these are only added to
+        if self.lock.exists():  # a command was here, and was killed before it wrote its record
+            harmless += [self.scratch, self.findings, self.trials]
+        for path in sorted(self.root.iterdir()):
+            if path not in harmless and not path.match(".git?*") and not path.match(".*.draft"):
+                raise InputError(
+                    f"{self.root} is no campaign, and holds other things, such as {path.name}.",
+                    "Give --out a new or an empty folder.",
+                )
+
+
+def _is_record(path: Path) -> bool:
+    """It need not parse: one that is damaged gets an error of its own."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b'"format_version"' in file.read(1 << 24)
+
 
 @contextmanager
-def exclusive_use(folder: Path) -> Iterator[None]:
+def exclusive_use(folder: CampaignFolder) -> Iterator[None]:
     """Create the folder and keep other runs out of it. The system drops the lock if this process dies."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / ".lock")
+    folder.refuse_if_foreign()
+    folder.root.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder.lock)
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
         raise InputError(
-            f"Another fuzzcars command is working in {folder}.", "Wait for it, or choose another --out."
+            f"Another fuzzcars command is working in {folder.root}.", "Wait for it, or choose another --out."
         ) from None
     try:
         yield

@@ -1,6 +1,7 @@
 """Known findings, which do not fail a run."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +10,9 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
 from fuzzcars.core.records import Document, decode_record, save_record
 from fuzzcars.core.records.findings import Finding, Signature, Status
+
+Entry = dict[str, Any]
+"""As it stands in the file, with whatever the user has added to it."""
 
 
 class _KnownFault(Struct):
@@ -20,27 +24,37 @@ class _Known(Struct, omit_defaults=True):
     status: Status = "baseline"
 
 
-class _Baseline(Document, kw_only=True):
+class _File(Document, kw_only=True):
     """A part of run.json's shape and of `--json`'s, so a copy of either is a baseline too."""
 
-    findings: list[_Known]
+    findings: list[Entry]
 
 
-def read_baseline(path: Path) -> list[Signature]:
-    text = read_text(path)
-    try:
-        known = decode_record(path, text, _Baseline).findings if text.strip() else []
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is no baseline: {error}.", "--write-baseline FILE writes one.") from error
-    return [entry.fault.signature for entry in known if entry.status != "fixed"]
+class Baseline:
+    def __init__(self, *paths: Path) -> None:
+        self._entries: dict[Signature, Entry] = {}
+        for path in paths:
+            text = read_text(path)
+            try:
+                for entry in decode_record(path, text, _File).findings if text.strip() else []:
+                    if (known := msgspec.convert(entry, _Known)).status != "fixed":
+                        self._entries[known.fault.signature] = entry
+            except msgspec.DecodeError as error:
+                fix = "--write-baseline writes one, to a new file."
+                raise InputError(f"{path} is no baseline: {error}.", fix) from error
 
+    def apply(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            if finding.status == "new" and any(map(finding.fault.signature.matches, self._entries)):
+                finding.status = "baseline"
 
-def write_baseline(path: Path, findings: list[Finding]) -> None:
-    unfixed = sorted((finding for finding in findings if finding.status != "fixed"), key=lambda f: f.id)
-    save_record(path, _Baseline(findings=[_Known(_KnownFault(f.fault.signature)) for f in unfixed]))
+    def accept(self, findings: list[Finding], prune: bool) -> None:
+        """With `prune`, the entries that name none of them go."""
+        unfixed = [finding.fault.signature for finding in findings if finding.status != "fixed"]
+        if prune:
+            self._entries = {s: entry for s, entry in self._entries.items() if any(map(s.matches, unfixed))}
+        for signature in unfixed:
+            self._entries.setdefault(signature, msgspec.to_builtins(_Known(_KnownFault(signature))))
 
-
-def apply_baseline(known: list[Signature], findings: list[Finding]) -> None:
-    for finding in findings:
-        if finding.status == "new" and any(map(finding.fault.signature.matches, known)):
-            finding.status = "baseline"
+    def save(self, path: Path) -> None:
+        save_record(path, _File(findings=list(self._entries.values())))

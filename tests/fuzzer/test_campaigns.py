@@ -266,7 +266,7 @@ def test_a_folder_refuses_another_target_and_a_second_run(fuzz, planted, out):
     result = fuzz("pyjson")
     assert result.code == 2
     assert "holds a campaign of planted.clean" in result.stderr
-    with exclusive_use(out.root):
+    with exclusive_use(out):
         result = fuzz(planted("clean"))
     assert result.code == 2
     assert "Another fuzzcars command is working in" in result.stderr

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fuzzcars.cli.options import Decorator, option_group
+from fuzzcars.core.errors import InputError
 
 if TYPE_CHECKING:
     from fuzzcars.campaign.ci_job import CiJob
@@ -36,11 +37,14 @@ baseline_option = click.option(
 )
 
 
-def _ci_job(baseline: Path | None, **values: Any) -> "CiJob":
+def _ci_job(baseline: Path | None, new_baseline: Path | None, **values: Any) -> "CiJob":
     from fuzzcars.campaign.ci_job import CiJob
-    from fuzzcars.fuzzing.baseline import read_baseline
+    from fuzzcars.fuzzing.baseline import Baseline
 
-    return CiJob(baseline=tuple(read_baseline(baseline) if baseline else ()), **values)
+    if values["prune_baseline"] and not new_baseline:
+        raise InputError("--prune-baseline changes what --write-baseline writes.", "Give both.")
+    known = [*filter(None, [baseline]), *filter(Path.is_file, filter(None, [new_baseline]))]
+    return CiJob(baseline=Baseline(*known), new_baseline=new_baseline, **values)
 
 
 def ci_job_options(with_coverage: bool = True) -> Decorator:
@@ -60,7 +64,10 @@ def ci_job_options(with_coverage: bool = True) -> Decorator:
         _ci_job,
         baseline_option,
         click.option(
-            "--write-baseline", "new_baseline", type=_FILE, help="Accept all findings into this file."
+            "--write-baseline", "new_baseline", type=_FILE, help="Add all findings to this baseline."
+        ),
+        click.option(
+            "--prune-baseline", is_flag=True, help="Drop its entries that name no finding of this run."
         ),
         click.option("--sarif", type=_FILE, help="Write the findings as SARIF."),
         click.option("--junit", type=_FILE, help="Write the results as JUnit XML."),
