@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.records.run import RunRecord
-from fuzzcars.fuzzing.baseline import Baseline
+from fuzzcars.findings.baseline import Baseline
 
 
 @dataclass(frozen=True, kw_only=True)

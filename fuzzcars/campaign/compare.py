@@ -8,34 +8,35 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzcars.campaign.executors import Pool, local_pool
-from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.remote_seeding import Order, seed_remotely
 from fuzzcars.campaign.schedule import Slot, batches, remaining_slots, seconds_left
 from fuzzcars.campaign.trial import Result, Task, run_trial
 from fuzzcars.campaign.versions import installed_versions
-from fuzzcars.core.corpus import CampaignFolder, list_inputs
+from fuzzcars.cluster.parcel import Parcel
+from fuzzcars.cluster.pools import Pool, local_pool
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.comparison import Comparison, Trial
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.seeding import Seeding
 from fuzzcars.core.target import Build, Target
+from fuzzcars.corpus.corpus import read_input
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.coverage.tracer import CoverageTracer
+from fuzzcars.findings.baseline import Baseline
+from fuzzcars.findings.store import FindingStore
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing import toolchain
-from fuzzcars.fuzzing.baseline import Baseline
-from fuzzcars.fuzzing.coverage import Replayer
-from fuzzcars.fuzzing.findings import FindingStore
-from fuzzcars.fuzzing.queue import read_input
 from fuzzcars.grammar import Grammar
 from fuzzcars.report.comparison.exports import as_csv, as_markdown
 from fuzzcars.report.comparison.page import render_comparison
 from fuzzcars.report.figures import count, duration
 from fuzzcars.seeding.seeder import Seeder
+from fuzzcars.targets import toolchain
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.cluster import Cluster
+    from fuzzcars.cluster.scheduler import Cluster
 
 _MOST_NAMED = 4
 _REPORTS = {"report.html": render_comparison, "report.md": as_markdown, "trials.csv": as_csv}
@@ -125,7 +126,7 @@ class Trials:
         if gpus := self._cluster and self._cluster.gpus():
             return seed_remotely(gpus, self._parcel, plan.seeding, plan.fuzzing, orders, self._progress)
         for folder, (random_seed, method, steer) in orders.items():
-            with Replayer(self._build, plan.fuzzing.timeout, plan.fuzzing.memory) as tracer:
+            with CoverageTracer(self._build, plan.fuzzing.timeout, plan.fuzzing.memory) as tracer:
                 seedings[folder] = self._seeder.write(
                     folder, random_seed, tracer, self._progress, method=method, steer=steer
                 )

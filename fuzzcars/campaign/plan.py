@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import msgspec
 
-from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.comparison import Comparison, Plan
+from fuzzcars.corpus.folder import CampaignFolder
 
 # A checkout may move. What counts is that the target's version stays.
 _MAY_CHANGE = ("target_spec",)

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from fuzzcars.campaign.versions import installed_versions
-from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.formats import format_names
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.target import Build, Target
+from fuzzcars.corpus.folder import CampaignFolder
 from fuzzcars.grammar import Grammar
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from fuzzcars.campaign.executors import Pool
-from fuzzcars.campaign.parcel import Parcel
-from fuzzcars.core.corpus import list_inputs, save_input
+from fuzzcars.cluster.parcel import Parcel
+from fuzzcars.cluster.pools import Pool
+from fuzzcars.core.inputs import list_inputs, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import Method, Seeding, SeedingSettings
+from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.seeding.seeder import Seeder
 
 
@@ -52,7 +52,7 @@ def _seed(
     assert grammar
     with (
         TemporaryDirectory(prefix="fuzzcars-") as scratch,
-        Replayer(build, limits.timeout, limits.memory) as tracer,
+        CoverageTracer(build, limits.timeout, limits.memory) as tracer,
     ):
         folder = Path(scratch, "seeds")
         for text in earlier:

@@ -6,12 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzcars.campaign.ci_job import CiJob
-from fuzzcars.campaign.cluster_rounds import ClusterRounds
-from fuzzcars.campaign.measure import measure, origins_of
-from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.record import open_record, read_record
 from fuzzcars.campaign.seeds import saved_seeds, top_up_seeds
-from fuzzcars.core.corpus import CampaignFolder, exclusive_use
+from fuzzcars.cluster.parcel import Parcel
 from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.progress import SILENT, Progress
@@ -20,18 +17,21 @@ from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.run import Origin, RunRecord
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Build, Target
+from fuzzcars.corpus.folder import CampaignFolder, exclusive_use
+from fuzzcars.coverage.measurement import measure, origins_of
+from fuzzcars.coverage.tracer import CoverageTracer
+from fuzzcars.engines.atheris import Supervisor
+from fuzzcars.engines.cluster import ClusterRounds
+from fuzzcars.findings.store import FindingStore, inputs_among
+from fuzzcars.findings.triage import Triage
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing import toolchain
-from fuzzcars.fuzzing.builds import prepare
-from fuzzcars.fuzzing.coverage import Replayer
-from fuzzcars.fuzzing.findings import FindingStore, inputs_among
-from fuzzcars.fuzzing.rerunner import Rerunner
-from fuzzcars.fuzzing.supervisor import Supervisor
-from fuzzcars.fuzzing.triage import Triage
 from fuzzcars.grammar import Grammar
+from fuzzcars.targets import toolchain
+from fuzzcars.targets.builds import prepare
+from fuzzcars.targets.executor import Rerunner
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.cluster import Cluster
+    from fuzzcars.cluster.scheduler import Cluster
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +82,7 @@ def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT)
             supervisor.store.save(finding)
         shutil.rmtree(folder.scratch)
 
-        with Replayer(build, campaign.fuzzing.timeout, campaign.fuzzing.memory) as replayer:
+        with CoverageTracer(build, campaign.fuzzing.timeout, campaign.fuzzing.memory) as replayer:
             record.measurement = measure(replayer, folder.queue, record.origins, record.fuzzings, progress)
         save_record(folder.record, record)
         _report(record, folder, ci_job, progress)

@@ -6,21 +6,22 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from fuzzcars.campaign.parcel import Parcel
 from fuzzcars.campaign.record import open_record
-from fuzzcars.core.corpus import CampaignFolder, list_inputs
+from fuzzcars.cluster.parcel import Parcel
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import Seeding, SeedingSettings
 from fuzzcars.core.target import Build
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.grammar import Grammar
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.cluster import Cluster
+    from fuzzcars.cluster.scheduler import Cluster
 
 
 _DEFAULT_LIMITS = FuzzSettings()
@@ -66,7 +67,7 @@ def top_up_seeds(
         (result,) = seed_remotely(gpus, parcel, missing, limits, orders, progress).values()
         save(result)
         return result
-    with Replayer(build, limits.timeout, limits.memory) if build else nullcontext() as tracer:
+    with CoverageTracer(build, limits.timeout, limits.memory) if build else nullcontext() as tracer:
         seeder = Seeder(missing, Format.of(grammar))
         return seeder.write(
             folder.seeds, random_seed, tracer, progress, for_target=for_target, on_record=save

@@ -7,16 +7,17 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from fuzzcars.campaign.measure import measure, origins_of
-from fuzzcars.campaign.parcel import Parcel
-from fuzzcars.core.corpus import CampaignFolder, save_input
+from fuzzcars.cluster.parcel import Parcel
+from fuzzcars.core.inputs import save_input
 from fuzzcars.core.progress import SILENT
 from fuzzcars.core.records.comparison import Outcome, line_ranges
 from fuzzcars.core.records.fuzzing import FuzzSettings
-from fuzzcars.fuzzing.coverage import Replayer
-from fuzzcars.fuzzing.rerunner import Rerunner
-from fuzzcars.fuzzing.supervisor import Supervisor
-from fuzzcars.fuzzing.triage import Triage
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.coverage.measurement import measure, origins_of
+from fuzzcars.coverage.tracer import CoverageTracer
+from fuzzcars.engines.atheris import Supervisor
+from fuzzcars.findings.triage import Triage
+from fuzzcars.targets.executor import Rerunner
 
 _MOST_SEEDS_PAIRED = 200
 
@@ -46,7 +47,7 @@ def run_trial(task: Task) -> Result:
             with Rerunner(build, settings) as rerunner:
                 Triage(folder, store, rerunner, SILENT).check_findings()
         failing = [store.inputs(finding)[0].read_bytes() for finding in store.findings]
-        with Replayer(build, settings.timeout, settings.memory) as replayer:
+        with CoverageTracer(build, settings.timeout, settings.memory) as replayer:
             survivors = (seed for seed in seeds if (folder.queue / seed.name).exists())
             accepted = sum(replayer.trace(seed.read_bytes()).accepted for seed in survivors)
             measurement = measure(replayer, folder.queue, origins_of({"seeds": seeds}), [sitting])

@@ -5,7 +5,7 @@ import platform
 from contextlib import suppress
 
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing import toolchain
+from fuzzcars.targets import toolchain
 
 _PACKAGES = ("fuzzcars", "atheris", "coverage", "lark", "llguidance", "torch", "transformers")
 

@@ -19,16 +19,16 @@ from fuzzcars.cli.options.ci_job import ci_job_options
 from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Target
+from fuzzcars.corpus.folder import CampaignFolder
 
 if TYPE_CHECKING:
     from fuzzcars.campaign.ci_job import CiJob
-    from fuzzcars.campaign.cluster import Cluster
+    from fuzzcars.cluster.scheduler import Cluster
 
 _FINDINGS_SHOWN = 10
 _PLACES_OF_A_REFUSAL = 3

@@ -14,15 +14,15 @@ from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.seeding import seeding_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress, stdout
-from fuzzcars.core.corpus import CampaignFolder, exclusive_use
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.records.comparison import ARMS, CONTROLS, Arm, Comparison, Plan
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Target
+from fuzzcars.corpus.folder import CampaignFolder, exclusive_use
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.cluster import Cluster
+    from fuzzcars.cluster.scheduler import Cluster
 
 _DEFAULT_ARMS: tuple[Arm, ...] = ("cars", "gcd", "rs", "mcmc", *CONTROLS)
 
@@ -74,10 +74,10 @@ def command(
     """
     from fuzzcars.campaign.compare import Trials, examples_of
     from fuzzcars.campaign.plan import open_comparison
-    from fuzzcars.fuzzing.baseline import Baseline
-    from fuzzcars.fuzzing.builds import prepare
+    from fuzzcars.findings.baseline import Baseline
     from fuzzcars.grammar import Grammar
     from fuzzcars.report.comparison import exports
+    from fuzzcars.targets.builds import prepare
 
     if not (grammar := grammar or target.grammar):
         raise InputError(f"{target.name} has no grammar to make seeds from.", "Name one with --grammar.")

@@ -38,17 +38,17 @@ def command(
 
     Each PATH is an input, or a folder of them.
     """
-    from fuzzcars.fuzzing.builds import prepare
-    from fuzzcars.fuzzing.coverage import Replayer, trace_files
-    from fuzzcars.fuzzing.findings import inputs_among
+    from fuzzcars.coverage.tracer import CoverageTracer, trace_files
+    from fuzzcars.findings.store import inputs_among
     from fuzzcars.report import coverage_files
+    from fuzzcars.targets.builds import prepare
 
     inputs = inputs_among(paths)
     if not inputs:
         raise InputError(f"There are no inputs in {', '.join(map(str, paths))}.")
     with show_progress() as progress:
         build = prepare(target, progress)
-        with Replayer(build, limits.timeout, limits.memory) as replayer:
+        with CoverageTracer(build, limits.timeout, limits.memory) as replayer:
             accepted = sum(trace.accepted for _, trace in trace_files(replayer, inputs, progress))
             coverage = replayer.coverage()
     if lcov:

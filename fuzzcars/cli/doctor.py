@@ -15,7 +15,7 @@ def command(as_json: bool) -> None:
     """Say what this machine lacks, and how to install it."""
     from huggingface_hub import try_to_load_from_cache
 
-    from fuzzcars.fuzzing import toolchain
+    from fuzzcars.targets import toolchain
 
     purposes = {"atheris": "fuzzing", **dict.fromkeys(toolchain.C_TOOLS, "C targets")}
     if toolchain.is_installed("apt-get"):

@@ -10,14 +10,15 @@ from fuzzcars.cli.options import grammar_option, json_option, no_examples_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.corpus import CampaignFolder, list_inputs
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Target
+from fuzzcars.corpus.folder import CampaignFolder
 from fuzzcars.formats import Format
 
 if TYPE_CHECKING:
-    from fuzzcars.fuzzing.exporting import Export
+    from fuzzcars.corpus.exporting import Export
 
 
 @click.command("export")
@@ -45,11 +46,11 @@ def command(
     format's examples. Inputs that fail are left out, since they would stop another fuzzer at its start.
     """
     from fuzzcars.campaign.record import grammar_of
-    from fuzzcars.fuzzing.builds import native_fuzzer, prepare
-    from fuzzcars.fuzzing.dictionaries import dictionary_text
-    from fuzzcars.fuzzing.exporting import write_export
-    from fuzzcars.fuzzing.replaying import faults_of
-    from fuzzcars.fuzzing.rerunner import Rerunner
+    from fuzzcars.corpus.exporting import write_export
+    from fuzzcars.engines.dictionaries import dictionary_text
+    from fuzzcars.findings.replaying import faults_of
+    from fuzzcars.targets.builds import native_fuzzer, prepare
+    from fuzzcars.targets.executor import Rerunner
 
     campaign = CampaignFolder.of(target.name, out)
     campaign.refuse_if_foreign()

@@ -9,8 +9,8 @@ from msgspec import Struct
 from fuzzcars.cli.options import json_option
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT
 from fuzzcars.core.target import Target
 
@@ -82,10 +82,10 @@ def _check(grammar: "Grammar", files: list[Path], target: Target | None) -> _Res
             result.rejected.append(str(file))
             result.refusals[str(file)] = explain_refusal(grammar, data)
     if target:
-        from fuzzcars.fuzzing.builds import prepare
-        from fuzzcars.fuzzing.coverage import Replayer
+        from fuzzcars.coverage.tracer import CoverageTracer
+        from fuzzcars.targets.builds import prepare
 
-        with show_progress() as progress, Replayer(prepare(target, progress)) as replayer:
+        with show_progress() as progress, CoverageTracer(prepare(target, progress)) as replayer:
             result.target = judge_by_target(grammar, replayer, progress)
     return result
 

@@ -40,7 +40,7 @@ def command(
     A file shrinks to the smallest input found with the same fault. Of a folder, the inputs that keep its
     coverage are copied. PATH is never changed, and nothing is overwritten.
     """
-    from fuzzcars.fuzzing.builds import prepare
+    from fuzzcars.targets.builds import prepare
 
     out = out or Path(f"{path.resolve()}.min")
     if out.exists() and not (path.is_dir() and out.is_dir() and not any(out.iterdir())):
@@ -66,10 +66,10 @@ def _shrink(
     limits: FuzzSettings,
     progress: Progress,
 ) -> tuple[int, int]:
-    from fuzzcars.fuzzing.minimizing import minimize
-    from fuzzcars.fuzzing.replaying import faults_of
-    from fuzzcars.fuzzing.rerunner import Rerunner
+    from fuzzcars.findings.minimizing import minimize
+    from fuzzcars.findings.replaying import faults_of
     from fuzzcars.grammar import Grammar
+    from fuzzcars.targets.executor import Rerunner
 
     grammar = grammar or build.target.grammar
     loaded = Grammar.load(grammar) if grammar else None
@@ -89,13 +89,13 @@ def _shrink(
 def _prune(
     build: Build, folder: Path, out: Path, limits: FuzzSettings, progress: Progress
 ) -> tuple[int, int]:
-    from fuzzcars.fuzzing.coverage import Replayer, prune
-    from fuzzcars.fuzzing.findings import inputs_among
+    from fuzzcars.coverage.tracer import CoverageTracer, prune
+    from fuzzcars.findings.store import inputs_among
 
     files = inputs_among([folder])
     if not files:
         raise InputError(f"There are no inputs in {folder}.")
-    with Replayer(build, limits.timeout, limits.memory) as replayer:
+    with CoverageTracer(build, limits.timeout, limits.memory) as replayer:
         kept = prune(replayer, files, progress)
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out.parent, prefix=".") as scratch:  # so that `out` is whole or not there

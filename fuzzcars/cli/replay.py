@@ -33,11 +33,11 @@ def command(
     Each PATH is an input, a folder of them, or a campaign's findings/, which makes a regression test.
     """
     from fuzzcars.campaign.versions import installed_versions
-    from fuzzcars.fuzzing.builds import prepare
-    from fuzzcars.fuzzing.findings import inputs_among
-    from fuzzcars.fuzzing.replaying import replay
-    from fuzzcars.fuzzing.rerunner import Rerunner
+    from fuzzcars.findings.replaying import replay
+    from fuzzcars.findings.store import inputs_among
     from fuzzcars.report.figures import count
+    from fuzzcars.targets.builds import prepare
+    from fuzzcars.targets.executor import Rerunner
 
     files = inputs_among(paths)
     with show_progress() as progress:

@@ -15,11 +15,11 @@ from fuzzcars.cli.options import (
 from fuzzcars.cli.options.seeding import seeding_options, shortfall_advice
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.corpus import CampaignFolder, exclusive_use
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Build, Target
+from fuzzcars.corpus.folder import CampaignFolder, exclusive_use
 
 
 @click.command("seed")
@@ -74,7 +74,7 @@ def command(
 
 def _build_if_possible(target: Target, progress: Progress) -> Build | None:
     """Seeds can be made on a machine that cannot build the target, only with no coverage to steer them."""
-    from fuzzcars.fuzzing.builds import prepare
+    from fuzzcars.targets.builds import prepare
 
     try:
         return prepare(target, progress)

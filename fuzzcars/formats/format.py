@@ -11,10 +11,10 @@ from typing import cast
 import msgspec
 
 from fuzzcars.core.check import Check
-from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import unknown_name
 from fuzzcars.core.files import BUNDLED, read_text, read_toml
 from fuzzcars.core.formats import format_names
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.formats.checks import load_checks
 from fuzzcars.formats.hints import Hints, read_hints
 from fuzzcars.formats.recipe import Recipe

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from fuzzcars.core.corpus import input_name, list_inputs, save_input
+from fuzzcars.core.inputs import input_name, list_inputs, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import Cost, Prompt, Seed, Seeding, default_token_budget
 from fuzzcars.seeding.assembly import Draft

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from fuzzcars.core.check import Check
-from fuzzcars.core.corpus import input_name
 from fuzzcars.core.feedback import Tracer, Verdict
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.seeding import Method, Prompt, Seeding, SeedingSettings, SeedPart
 from fuzzcars.formats import Format

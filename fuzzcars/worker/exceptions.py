@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from fuzzcars.core.corpus import input_name
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.records.findings import Frame
 from fuzzcars.worker.protocol import Death, FuzzPlan, Raised
 

@@ -11,8 +11,8 @@ from types import CodeType, FunctionType
 import atheris
 from atheris.instrument_bytecode import patch_code
 
-from fuzzcars.core.corpus import input_name
 from fuzzcars.core.files import cache_folder, write_atomically
+from fuzzcars.core.inputs import input_name
 
 _STABLE_FORMAT = 2  # later formats of marshal depend on reference counts
 _STAND_IN = sys.intern("fuzzcars: the atheris module")  # instrumented code holds it, and marshal cannot

@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from fuzzcars.core.corpus import input_name
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.neighbours import lies_in
 from fuzzcars.core.target import Build, Target
 from fuzzcars.worker.loading import load_python_target

@@ -11,13 +11,13 @@ from pathlib import Path
 from commands import FUZZCARS
 
 from fuzzcars import Grammar
-from fuzzcars.core.corpus import save_input
+from fuzzcars.core.inputs import save_input
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import load_target
+from fuzzcars.engines.dictionaries import dictionary_text
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.builds import native_fuzzer, prepare
-from fuzzcars.fuzzing.dictionaries import dictionary_text
-from fuzzcars.fuzzing.processes import sanitizer_environment
+from fuzzcars.targets.builds import native_fuzzer, prepare
+from fuzzcars.targets.processes import sanitizer_environment
 
 _MAX_LEN = 4096
 

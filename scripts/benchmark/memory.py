@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fuzzcars import Grammar
-from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import load_target
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.engines.atheris import Supervisor
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.builds import prepare
-from fuzzcars.fuzzing.supervisor import Supervisor
+from fuzzcars.targets.builds import prepare
 
 
 def measure(name: str, minutes: int, scratch: Path) -> Iterator[tuple[float, ...]]:

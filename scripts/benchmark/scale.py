@@ -8,7 +8,7 @@ from commands import FUZZCARS, Usage, usage_of
 
 from fuzzcars.core.target import load_target
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.builds import native_fuzzer, prepare
+from fuzzcars.targets.builds import native_fuzzer, prepare
 
 
 def measure(name: str, size: int, scratch: Path) -> Iterator[tuple[str, Usage]]:

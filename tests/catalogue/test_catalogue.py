@@ -8,11 +8,11 @@ import pytest
 from fuzzcars.core.files import BUNDLED
 from fuzzcars.core.formats import format_names
 from fuzzcars.core.target import load_target
+from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.builds import prepare
-from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.grammar import Grammar
 from fuzzcars.seeding.catalogue import Catalogue
+from fuzzcars.targets.builds import prepare
 
 SETUPS = sorted((BUNDLED / "seeds/sql/setups").iterdir())
 COLUMNS = {
@@ -33,7 +33,7 @@ def catalogue(grammar):
 
 
 def refused(target, files):
-    with Replayer(prepare(load_target(target))) as replayer:
+    with CoverageTracer(prepare(load_target(target))) as replayer:
         return [file.name for file in files if not replayer.trace(file.read_bytes()).accepted]
 
 

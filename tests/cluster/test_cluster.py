@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzcars import FuzzcarsError
-from fuzzcars.campaign.cluster import open_cluster
-from fuzzcars.campaign.cluster_rounds import round_lengths
 from fuzzcars.cli import main
+from fuzzcars.cluster.scheduler import open_cluster
+from fuzzcars.engines.cluster import round_lengths
 
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
 

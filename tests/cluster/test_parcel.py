@@ -4,12 +4,12 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from fuzzcars.campaign.parcel import Parcel
+from fuzzcars.cluster.parcel import Parcel
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.target import load_target
-from fuzzcars.fuzzing.builds import prepare
-from fuzzcars.fuzzing.coverage import Replayer
+from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.grammar import Grammar
+from fuzzcars.targets.builds import prepare
 
 HARNESS = """
 #include <stddef.h>
@@ -39,7 +39,7 @@ def test_a_parcel_needs_none_of_the_senders_files(tiny, spec):
 
     build, arrived = pickle.loads(pickle.dumps(parcel)).open()
     assert arrived.sha256 == grammar.sha256
-    with Replayer(build) as replayer:
+    with CoverageTracer(build) as replayer:
         assert [replayer.trace(data).accepted for data in (b"(1)", b"1")] == [True, False]
 
 

@@ -4,14 +4,14 @@ import signal
 import pytest
 from msgspec.structs import replace
 
-from fuzzcars.campaign.executors import local_pool
 from fuzzcars.campaign.plan import open_comparison
 from fuzzcars.campaign.schedule import remaining_slots, seconds_left
 from fuzzcars.campaign.trial import diversity
-from fuzzcars.core.corpus import CampaignFolder
+from fuzzcars.cluster.pools import local_pool
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.records import save_record
 from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.corpus.folder import CampaignFolder
 from tests.report.records import comparison
 
 

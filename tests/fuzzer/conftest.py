@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from fuzzcars.cli import main
-from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.run import RunRecord
+from fuzzcars.corpus.folder import CampaignFolder
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from fuzzcars.core.corpus import exclusive_use, input_name
+from fuzzcars.core.inputs import input_name
+from fuzzcars.corpus.folder import exclusive_use
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing import processes
+from fuzzcars.targets import processes
 
 
 @pytest.mark.parametrize("name", ["clean", "planted.c"])

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from fuzzcars.core.corpus import input_name
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.findings import Finding
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzcars.core.corpus import input_name
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.records.findings import TIMEOUT, Signature
 
 FAULTY = (

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from fuzzcars.core.corpus import CampaignFolder
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.run import RunRecord
+from fuzzcars.corpus.folder import CampaignFolder
 
 PARSER = """
 def parse(data):

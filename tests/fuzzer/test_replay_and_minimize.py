@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT
-from fuzzcars.fuzzing.minimizing import shrink
+from fuzzcars.findings.minimizing import shrink
 from fuzzcars.grammar import Grammar
 
 

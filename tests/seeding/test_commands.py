@@ -15,11 +15,11 @@ from fuzzcars import Grammar, Model
 from fuzzcars.cli import main
 from fuzzcars.core.records.seeding import DEFAULT_REVISION
 from fuzzcars.core.target import load_target
+from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.builds import prepare
-from fuzzcars.fuzzing.coverage import Replayer
 from fuzzcars.seeding.catalogue import Catalogue
 from fuzzcars.seeding.seeder import _target_check
+from fuzzcars.targets.builds import prepare
 
 COLOURS = 'start: COLOUR ("," COLOUR)~0..2\nCOLOUR: "red" | "green" | "blue"\n'
 
@@ -135,7 +135,7 @@ def test_help_imports_nothing_heavy():
 
 def test_sql_that_only_other_builds_of_sqlite_know_is_refused():
     catalogue = Catalogue.load(Format.load("sql"), use_examples=False)
-    with Replayer(prepare(load_target("sqlite"))) as tracer:
+    with CoverageTracer(prepare(load_target("sqlite"))) as tracer:
         check = _target_check(catalogue, tracer)("CREATE TABLE t(a);")
         assert check.complete("DELETE FROM t;")
         assert not check.complete("DELETE FROM t LIMIT 1;")

@@ -13,7 +13,7 @@ import pytest
 
 from fuzzcars.core.files import cache_folder
 from fuzzcars.core.target import load_target
-from fuzzcars.fuzzing.builds import native_fuzzer, prepare
+from fuzzcars.targets.builds import native_fuzzer, prepare
 
 COVER = [sys.executable, "-m", "fuzzcars", "cover", "--json", "inputs", "--target"]
 

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from fuzzcars.core.target import load_target
-from fuzzcars.fuzzing.builds import native_fuzzer, prepare
-from fuzzcars.fuzzing.coverage import Replayer
+from fuzzcars.coverage.tracer import CoverageTracer
+from fuzzcars.targets.builds import native_fuzzer, prepare
 
 XS = 'xmlns:xs="http://www.w3.org/2001/XMLSchema"'
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
@@ -75,7 +75,7 @@ NAMING_A_PLACE = {
 @pytest.mark.parametrize("name", ACCEPTED_AND_REFUSED)
 def test_it_tells_valid_inputs_from_refused_ones_and_neither_is_a_finding(name, cli, tmp_path):
     accepted, refused = ACCEPTED_AND_REFUSED[name]
-    with Replayer(prepare(load_target(name))) as replayer:
+    with CoverageTracer(prepare(load_target(name))) as replayer:
         before = replayer.totals().lines_covered
         assert [text for text in accepted + refused if replayer.trace(text.encode()).accepted] == accepted
         coverage = replayer.coverage()
@@ -89,7 +89,7 @@ def test_it_tells_valid_inputs_from_refused_ones_and_neither_is_a_finding(name, 
 
 def test_sqlite_goes_on_after_an_error_and_is_deterministic():
     script = b"SELECT absent; SELECT CASE WHEN random() % 2 THEN upper('a') END, strftime('%f', 'now');"
-    with Replayer(prepare(load_target("sqlite"))) as replayer:
+    with CoverageTracer(prepare(load_target("sqlite"))) as replayer:
         error_alone = replayer.trace(b"SELECT absent;").features
         (features,) = {replayer.trace(script).features for _ in range(20)}
     assert (features & ~error_alone).bit_count() > 100
@@ -123,7 +123,7 @@ def watched(tmp_path):
 def test_no_input_touches_a_file_or_the_network(name, watched, tmp_path, monkeypatch):
     build = prepare(load_target(name))
     monkeypatch.setenv("SQLITE_TMPDIR", str(tmp_path))
-    with socket.create_server(("127.0.0.1", 0)) as server, Replayer(build) as replayer:
+    with socket.create_server(("127.0.0.1", 0)) as server, CoverageTracer(build) as replayer:
         secret = tmp_path / "secret"
         address = f"http://127.0.0.1:{server.getsockname()[1]}/a"
         for place in (tmp_path, tmp_path / "new", secret, secret.as_uri(), address):

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from fuzzcars.core.target import load_target
-from fuzzcars.fuzzing.builds import prepare
-from fuzzcars.fuzzing.coverage import Replayer, prune
+from fuzzcars.coverage.tracer import CoverageTracer, prune
+from fuzzcars.targets.builds import prepare
 
 FILES = {
     "t.c": """\
@@ -74,7 +74,7 @@ def spec(request, project):
 
 @pytest.fixture
 def replayer(spec):
-    with Replayer(prepare(load_target(spec)), timeout=0.5, memory=256) as replayer:
+    with CoverageTracer(prepare(load_target(spec)), timeout=0.5, memory=256) as replayer:
         yield replayer
 
 

@@ -39,7 +39,7 @@ baseline_option = click.option(
 
 def _ci_job(baseline: Path | None, new_baseline: Path | None, **values: Any) -> "CiJob":
     from fuzzcars.campaign.ci_job import CiJob
-    from fuzzcars.fuzzing.baseline import Baseline
+    from fuzzcars.findings.baseline import Baseline
 
     if values["prune_baseline"] and not new_baseline:
         raise InputError("--prune-baseline changes what --write-baseline writes.", "Give both.")

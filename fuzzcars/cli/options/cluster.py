@@ -27,7 +27,7 @@ def cluster_option(function: Callable[..., Any]) -> Callable[..., Any]:
             raise InputError(f"{cluster!r} is no address.", "Write tcp://HOST:PORT or tls://HOST:PORT.")
         if not find_spec("distributed"):
             raise BrokenRunError("--cluster needs Dask.", "Install it: pip install distributed")
-        from fuzzcars.campaign.cluster import open_cluster
+        from fuzzcars.cluster.scheduler import open_cluster
 
         with open_cluster(cluster) as opened:
             if click.get_current_context().get_parameter_source("jobs") is ParameterSource.DEFAULT:

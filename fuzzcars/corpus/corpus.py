@@ -7,9 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from fuzzcars.core.corpus import CampaignFolder, input_name, save_input
+from fuzzcars.core.inputs import input_name, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT
+from fuzzcars.corpus.folder import CampaignFolder
 from fuzzcars.worker.protocol import Death
 
 _SHORTEST_LIMIT = 4096

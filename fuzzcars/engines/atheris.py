@@ -8,18 +8,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fuzzcars.core.corpus import CampaignFolder, input_name
 from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings, MemoryPoint
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.dictionaries import dictionary_text
-from fuzzcars.fuzzing.faults import FaultReader
-from fuzzcars.fuzzing.findings import FindingStore, now
-from fuzzcars.fuzzing.processes import SECONDS_TO_START, WorkerProcess
-from fuzzcars.fuzzing.queue import Queue
-from fuzzcars.fuzzing.toolchain import require
+from fuzzcars.corpus.corpus import Queue
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.engines.dictionaries import dictionary_text
+from fuzzcars.findings.store import FindingStore, now
 from fuzzcars.grammar import Grammar
+from fuzzcars.targets.faults import FaultReader
+from fuzzcars.targets.processes import SECONDS_TO_START, WorkerProcess
+from fuzzcars.targets.toolchain import require
 from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan
 
 _SECONDS_BETWEEN_LOOKS = 0.05

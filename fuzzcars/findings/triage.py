@@ -2,8 +2,8 @@
 
 import time
 
-from fuzzcars.core.corpus import CampaignFolder, input_name, save_input
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.inputs import input_name, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.findings import (
     KILLED_FROM_OUTSIDE,
@@ -13,11 +13,12 @@ from fuzzcars.core.records.findings import (
     Fault,
     Finding,
 )
-from fuzzcars.fuzzing.findings import INPUT, MINIMIZED, FindingStore
-from fuzzcars.fuzzing.minimizing import minimize
-from fuzzcars.fuzzing.queue import read_input
-from fuzzcars.fuzzing.rerunner import Rerunner
+from fuzzcars.corpus.corpus import read_input
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.findings.minimizing import minimize
+from fuzzcars.findings.store import INPUT, MINIMIZED, FindingStore
 from fuzzcars.grammar import Grammar
+from fuzzcars.targets.executor import Rerunner
 
 _REPLAYS = 5
 _SLOW_KINDS = (TIMEOUT, OUT_OF_MEMORY, MEMORY_LEAK)

@@ -12,12 +12,12 @@ import msgspec
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.target import Build, Target
-from fuzzcars.fuzzing import toolchain
-from fuzzcars.fuzzing.cache import cached_folder, digest, file_digest
-from fuzzcars.fuzzing.compiler import Compiler, Unit
-from fuzzcars.fuzzing.containment import Contained
-from fuzzcars.fuzzing.process_group import run
-from fuzzcars.fuzzing.sources import configured_source
+from fuzzcars.targets import toolchain
+from fuzzcars.targets.cache import cached_folder, digest, file_digest
+from fuzzcars.targets.compiler import Compiler, Unit
+from fuzzcars.targets.containment import Contained
+from fuzzcars.targets.process_group import run
+from fuzzcars.targets.sources import configured_source
 
 _REPLAY_SERVER = Unit(Path(__file__).parent.parent / "worker" / "replay.c", ("-O2", "-fPIC"))
 _COMMON_FLAGS = ("-fPIC", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
-from fuzzcars.core.corpus import input_name
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.fuzzing import Fuzzing
 from fuzzcars.core.records.run import CoveragePoint, Measurement, Origin, OriginCoverage
-from fuzzcars.fuzzing.coverage import Replayer
-from fuzzcars.fuzzing.queue import read_input
+from fuzzcars.corpus.corpus import read_input
+from fuzzcars.coverage.tracer import CoverageTracer
 
 _POINTS = 8  # each costs a summary of the whole target
 
@@ -21,7 +21,7 @@ def origins_of(starting_inputs: Mapping[Origin, list[Path]]) -> dict[str, Origin
 
 
 def measure(
-    replayer: Replayer,
+    replayer: CoverageTracer,
     queue: Path,
     origins: Mapping[str, Origin],
     sittings: list[Fuzzing],

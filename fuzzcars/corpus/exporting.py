@@ -5,8 +5,8 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from fuzzcars.core.corpus import save_input
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.inputs import save_input
 
 
 class Export(NamedTuple):

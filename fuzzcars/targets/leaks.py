@@ -13,10 +13,10 @@ from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.findings import MEMORY_LEAK, Fault
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.builds import native_fuzzer
-from fuzzcars.fuzzing.containment import Contained
-from fuzzcars.fuzzing.faults import FaultReader
-from fuzzcars.fuzzing.processes import sanitizer_environment
+from fuzzcars.targets.builds import native_fuzzer
+from fuzzcars.targets.containment import Contained
+from fuzzcars.targets.faults import FaultReader
+from fuzzcars.targets.processes import sanitizer_environment
 
 _FILES_PER_PROCESS = 250
 _SECONDS_OF_GRACE = 5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fuzzcars import worker
 from fuzzcars.core.records.findings import Frame
-from fuzzcars.fuzzing.process_group import run
+from fuzzcars.targets.process_group import run
 
 _ENTRY = "LLVMFuzzerTestOneInput"
 _FOREIGN_FRAMES = 4

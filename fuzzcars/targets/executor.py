@@ -10,9 +10,9 @@ import msgspec
 from fuzzcars.core.records.findings import Fault
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.faults import FaultReader
-from fuzzcars.fuzzing.leaks import LeakChecker
-from fuzzcars.fuzzing.processes import SECONDS_TO_START, WorkerProcess
+from fuzzcars.targets.faults import FaultReader
+from fuzzcars.targets.leaks import LeakChecker
+from fuzzcars.targets.processes import SECONDS_TO_START, WorkerProcess
 from fuzzcars.worker.protocol import KILLED, Death, Rerun
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 from fuzzcars.core.errors import BrokenRunError, InputError
-from fuzzcars.fuzzing.cache import cached_folder, digest, file_digest
-from fuzzcars.fuzzing.process_group import run
+from fuzzcars.targets.cache import cached_folder, digest, file_digest
+from fuzzcars.targets.process_group import run
 
 RUNTIME = "clang's runtime"
 C_TOOLS = ("clang", "clang++", RUNTIME, "llvm-cov", "llvm-profdata", "llvm-symbolizer")

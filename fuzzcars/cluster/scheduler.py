@@ -14,7 +14,7 @@ from distributed.client import ClosedClientError
 from distributed.comm.core import CommClosedError
 from distributed.scheduler import NoValidWorkerError, NoWorkerError
 
-from fuzzcars.campaign.executors import Pool
+from fuzzcars.cluster.pools import Pool
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import Progress
 from fuzzcars.report.figures import duration

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from fuzzcars.core.records.findings import MEMORY_LEAK, OUT_OF_MEMORY, TIMEOUT, Signature
-from fuzzcars.fuzzing.rerunner import Rerunner
 from fuzzcars.grammar import Grammar
 from fuzzcars.mutation.shrinking import smaller_texts
+from fuzzcars.targets.executor import Rerunner
 
 # Waiting out the real limits would leave time for a few trials only. The result is held to the real ones.
 _TRIAL_TIMEOUT = 0.2

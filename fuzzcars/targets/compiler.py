@@ -11,9 +11,9 @@ from typing import NamedTuple
 from fuzzcars.core.files import cache_folder
 from fuzzcars.core.neighbours import CXX_SUFFIXES
 from fuzzcars.core.progress import Progress
-from fuzzcars.fuzzing import toolchain
-from fuzzcars.fuzzing.cache import digest, file_digest, locked
-from fuzzcars.fuzzing.process_group import ProcessGroup
+from fuzzcars.targets import toolchain
+from fuzzcars.targets.cache import digest, file_digest, locked
+from fuzzcars.targets.process_group import ProcessGroup
 
 
 class Unit(NamedTuple):

@@ -8,8 +8,8 @@ from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.findings import Fault, Finding
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT
 from fuzzcars.core.target import Target
-from fuzzcars.fuzzing.findings import new_finding, replay_command, same_fault
-from fuzzcars.fuzzing.rerunner import Rerunner
+from fuzzcars.findings.store import new_finding, replay_command, same_fault
+from fuzzcars.targets.executor import Rerunner
 
 
 def replay(rerunner: Rerunner, target: Target, files: list[Path], progress: Progress) -> list[Finding]:

@@ -14,8 +14,8 @@ from fuzzcars.core.errors import BrokenRunError, FuzzcarsError, InputError
 from fuzzcars.core.files import cache_folder
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT, FuzzSettings
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.containment import Contained
-from fuzzcars.fuzzing.toolchain import compile_glue, require
+from fuzzcars.targets.containment import Contained
+from fuzzcars.targets.toolchain import compile_glue, require
 from fuzzcars.worker.protocol import FuzzPlan, Job, Status, map_status
 
 SECONDS_TO_START = 300

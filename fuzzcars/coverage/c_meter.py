@@ -6,8 +6,8 @@ from pathlib import Path
 from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.records.coverage import FileCoverage, Totals
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.builds import matching_files
-from fuzzcars.fuzzing.process_group import run
+from fuzzcars.targets.builds import matching_files
+from fuzzcars.targets.process_group import run
 
 _SYSTEM_FOLDERS = [Path("/usr/include"), Path("/usr/lib")]
 

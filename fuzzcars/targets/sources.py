@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile
 
-from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.target import Library
-from fuzzcars.fuzzing import toolchain
-from fuzzcars.fuzzing.cache import cached_folder, digest, file_digest
-from fuzzcars.fuzzing.process_group import run
+from fuzzcars.targets import toolchain
+from fuzzcars.targets.cache import cached_folder, digest, file_digest
+from fuzzcars.targets.process_group import run
 
 if TYPE_CHECKING or sys.version_info >= (3, 11, 4):
     import tarfile

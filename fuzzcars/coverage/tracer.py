@@ -17,9 +17,9 @@ from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.coverage import Coverage, FileCoverage, Totals
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build
-from fuzzcars.fuzzing.c_meter import CMeter
-from fuzzcars.fuzzing.containment import Contained
-from fuzzcars.fuzzing.python_meter import PythonMeter
+from fuzzcars.coverage.c_meter import CMeter
+from fuzzcars.coverage.python_meter import PythonMeter
+from fuzzcars.targets.containment import Contained
 
 _LIMITS = FuzzSettings()
 _LARGEST_MEBIBYTES = 64
@@ -28,7 +28,7 @@ _GRACE = 2
 """Seconds past its timeout after which an input that would not stop is killed from outside."""
 
 
-class Replayer:
+class CoverageTracer:
     """Traces inputs, and sums up all that it has traced. An input that crashes or hangs is not accepted."""
 
     def __init__(self, build: Build, timeout: float = _LIMITS.timeout, memory: int = _LIMITS.memory) -> None:
@@ -128,7 +128,7 @@ class Replayer:
         self._connection = None
 
 
-def prune(replayer: Replayer, files: Iterable[Path], progress: Progress = SILENT) -> list[Path]:
+def prune(replayer: CoverageTracer, files: Iterable[Path], progress: Progress = SILENT) -> list[Path]:
     """The files that together take every edge that all of them take. Smaller ones are preferred."""
 
     def adding(traces: Iterable[tuple[Path, int]]) -> Iterator[tuple[Path, int]]:
@@ -146,7 +146,9 @@ def prune(replayer: Replayer, files: Iterable[Path], progress: Progress = SILENT
     return sorted(file for file, _ in adding(reversed(kept)))
 
 
-def trace_files(replayer: Replayer, files: list[Path], progress: Progress) -> Iterator[tuple[Path, Trace]]:
+def trace_files(
+    replayer: CoverageTracer, files: list[Path], progress: Progress
+) -> Iterator[tuple[Path, Trace]]:
     if huge := next((file for file in files if file.stat().st_size > _LARGEST_MEBIBYTES << 20), None):
         raise InputError(f"{huge} is too large to measure: the limit is {_LARGEST_MEBIBYTES} MiB.")
     for done, file in enumerate(files):

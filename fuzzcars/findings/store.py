@@ -9,14 +9,15 @@ from pathlib import Path
 
 import msgspec
 
-from fuzzcars.core.corpus import CampaignFolder, input_name, list_inputs
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.inputs import input_name, list_inputs
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import load_record, save_record
 from fuzzcars.core.records.findings import KILLED_FROM_OUTSIDE, Fault, Finding
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Target
 from fuzzcars.core.text import printable
+from fuzzcars.corpus.folder import CampaignFolder
 
 RECORD, INPUT, MINIMIZED, OTHERS = "finding.json", "input", "minimized", "others"
 _STACK, _SCRIPT = "stack.txt", "reproduce.sh"

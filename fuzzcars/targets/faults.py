@@ -17,7 +17,7 @@ from fuzzcars.core.records.findings import (
     Signature,
 )
 from fuzzcars.core.records.fuzzing import FuzzSettings
-from fuzzcars.fuzzing.stacks import Symbolizer, python_stacks
+from fuzzcars.targets.stacks import Symbolizer, python_stacks
 from fuzzcars.worker.protocol import KILLED, Death
 
 # With more, a recursive parser shows one fault under many names. With fewer, all callers of `die()` merge.

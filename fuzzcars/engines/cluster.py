@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzcars.campaign.parcel import Parcel
-from fuzzcars.core.corpus import CampaignFolder, input_name, save_input
+from fuzzcars.cluster.parcel import Parcel
+from fuzzcars.core.inputs import input_name, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings, MemoryPoint
-from fuzzcars.fuzzing.queue import read_input
-from fuzzcars.fuzzing.supervisor import Supervisor
+from fuzzcars.corpus.corpus import read_input
+from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.engines.atheris import Supervisor
 
 if TYPE_CHECKING:
-    from fuzzcars.campaign.cluster import Cluster
+    from fuzzcars.cluster.scheduler import Cluster
 
 _SHORTEST_ROUND, _LONGEST_ROUND = 2, 300
 

@@ -12,16 +12,16 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from fuzzcars.core.corpus import list_inputs
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.files import cache_folder, write_atomically
+from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.neighbours import lies_in, modules_used_by
 from fuzzcars.core.records.findings import Finding
 from fuzzcars.core.target import Build, Target, bundled_targets, load_target
 from fuzzcars.formats import Format
-from fuzzcars.fuzzing.builds import compiled_files, prepare
-from fuzzcars.fuzzing.cache import cached_folder, digest
 from fuzzcars.grammar import Grammar
+from fuzzcars.targets.builds import compiled_files, prepare
+from fuzzcars.targets.cache import cached_folder, digest
 
 _MOST_MEBIBYTES = 64
 

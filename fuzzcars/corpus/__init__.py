@@ -1,0 +1,1 @@
+"""The inputs of a campaign, and the folder that holds them."""

@@ -1,0 +1,1 @@
+"""Which lines of a target its inputs run."""

@@ -1,0 +1,1 @@
+"""The one place where faults are grouped, counted, checked again and judged."""

@@ -1,1 +1,0 @@
-"""Building targets, supervising workers, findings and coverage."""

@@ -1,0 +1,1 @@
+"""Building a target, and running it contained."""
