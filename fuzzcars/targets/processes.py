@@ -16,6 +16,7 @@ from fuzzcars.core.records.fuzzing import LONGEST_INPUT, FuzzSettings
 from fuzzcars.core.target import Build
 from fuzzcars.targets.containment import Contained
 from fuzzcars.targets.toolchain import compile_glue, require
+from fuzzcars.worker.memory import memory_file
 from fuzzcars.worker.protocol import FuzzPlan, Job, Status, map_status
 
 SECONDS_TO_START = 300
@@ -46,8 +47,7 @@ class WorkerProcess:
         fuzzing = plan if isinstance(plan, FuzzPlan) else None
         glue = compile_glue(Path(worker.__file__).with_name("glue.c")) if build.library else None
         environment = _native_environment(glue, settings, fuzzing) if glue else {}
-        status_fd = os.memfd_create("fuzzcars")
-        os.ftruncate(status_fd, ctypes.sizeof(Status) + LONGEST_INPUT)
+        status_fd = memory_file(ctypes.sizeof(Status) + LONGEST_INPUT)
         self.status, _ = map_status(status_fd)
         job = Job(
             build=build, settings=settings, glue=str(glue) if glue else None, status_fd=status_fd, plan=plan

@@ -12,7 +12,7 @@ _ENTRY = "LLVMFuzzerTestOneInput"
 _FOREIGN_FRAMES = 4
 _NATIVE_STACK = re.compile(r"^ *#0 0x.*\n(?: *#[1-9]\d* 0x.*\n)*", re.MULTILINE)
 _NATIVE_FRAME = re.compile(r"#\d+ 0x[0-9a-f]+ +\((.+)\+(0x[0-9a-f]+)\)")
-_PYTHON_STACK = re.compile(r"\(most recent call first\):\n((?:  .*\n)+)")
+_PYTHON_STACK = re.compile(r"(?<!C stack trace )\(most recent call first\):\n((?:  .*\n)+)")
 _PYTHON_FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
 
 

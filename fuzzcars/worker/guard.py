@@ -14,6 +14,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from fuzzcars.worker.memory import memory_file
 from fuzzcars.worker.protocol import IDLE, Death, Job, map_status
 
 _SECONDS_BETWEEN_LOOKS = 0.025
@@ -34,7 +35,7 @@ class Guard:
         self.status, self._current = map_status(job.status_fd)
         self._harness = harness
         self._native = job.build.library is not None
-        self._output = os.memfd_create("fuzzcars")
+        self._output = memory_file()
         fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
         self._child = 0
         self._stalls: dict[frozenset[str], Death] = {}
