@@ -6,6 +6,7 @@ import importlib.metadata
 import marshal
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from types import CodeType, FunctionType
 
 import atheris
@@ -27,18 +28,24 @@ def instrument(modules: tuple[str, ...]) -> None:
     for function in objects:
         if type(function) is FunctionType and f"{function.__globals__.get('__name__')}.".startswith(prefixes):
             try:
-                by_code[marshal.dumps(function.__code__, _STABLE_FORMAT)].append(function)
+                by_code[_fingerprint(function.__code__)].append(function)
             except ValueError:  # its bytecode was rewritten, and holds live objects
                 atheris.instrument_func(function)
-    originals = sorted(by_code)
+    originals = {key: by_code[key][0].__code__ for key in sorted(by_code)}
     entry = f"instrumented/{input_name(repr(modules).encode())}"
-    for original, code in zip(originals, _instrumented(originals, entry), strict=True):
-        for function in by_code[original]:
+    for key, code in zip(originals, _instrumented(originals, entry), strict=True):
+        for function in by_code[key]:
             function.__code__ = code
     atheris.instrument_imports(include=modules).__enter__()  # for those that the target imports later
 
 
-def _instrumented(originals: list[bytes], entry: str) -> list[CodeType]:
+def _fingerprint(code: CodeType) -> bytes:
+    # From Python 3.14 on a slice can be a constant, which the stable format cannot hold.
+    plain = _map_constants(code, lambda value: ("slice", repr(value)) if type(value) is slice else value)
+    return marshal.dumps(plain, _STABLE_FORMAT)
+
+
+def _instrumented(originals: dict[bytes, CodeType], entry: str) -> list[CodeType]:
     """All are cached as one, since the numbers of their counters run on from one to the next."""
     first_counter = atheris._reserve_counter()
     key = (sys.version, importlib.metadata.version("atheris"), first_counter, input_name(b"".join(originals)))
@@ -48,7 +55,7 @@ def _instrumented(originals: list[bytes], entry: str) -> list[CodeType]:
             for _ in range(first_counter, last_counter):
                 atheris._reserve_counter()
             return [_with_constant(code, _STAND_IN, atheris) for code in saved]
-    codes = [patch_code(marshal.loads(original), trace_dataflow=True, nested=True) for original in originals]
+    codes = [patch_code(code, trace_dataflow=True, nested=True) for code in originals.values()]
     saved = [_with_constant(code, atheris, _STAND_IN) for code in codes]
     with contextlib.suppress(OSError):  # without a cache it only takes longer
         write_atomically(cache_folder() / entry, marshal.dumps((key, atheris._reserve_counter(), saved)))
@@ -56,8 +63,12 @@ def _instrumented(originals: list[bytes], entry: str) -> list[CodeType]:
 
 
 def _with_constant(code: CodeType, old: object, new: object) -> CodeType:
+    return _map_constants(code, lambda value: new if value is old else value)
+
+
+def _map_constants(code: CodeType, change: Callable[[object], object]) -> CodeType:
     constants = (
-        _with_constant(value, old, new) if type(value) is CodeType else new if value is old else value
+        _map_constants(value, change) if type(value) is CodeType else change(value)
         for value in code.co_consts
     )
     return code.replace(co_consts=tuple(constants))

@@ -11,7 +11,7 @@ def parse(data):
     def is_open(byte):
         return byte == 91
 
-    if len(data) > 1 and is_open(data[0]):
+    if data[1:] and is_open(data[0]):
         if data[1] == {byte}:
             raise {error}
 """
