@@ -24,8 +24,8 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
 
@@ -39,21 +39,27 @@ jobs:
             echo "::error::Set FUZZCARS, at the top of this workflow, to where pip gets fuzzcars."
             exit 2
           fi
-          pip install "$FUZZCARS"
+          echo "Installing fuzzcars with torch's CPU build (about 370 MB to download)."
+          pip install uv
+          export UV_HTTP_CONNECT_TIMEOUT=5 UV_HTTP_RETRIES=1
+          if ! uv pip install --system --torch-backend cpu "$FUZZCARS"; then
+            echo "::warning::That failed. Trying pip, which takes torch's CUDA build (about 3 GB to download)."
+            pip install "$FUZZCARS"
+          fi
 
       - name: Cache the model
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: ~/.cache/huggingface
           key: fuzzcars-model-${{ env.FUZZCARS }}
       - name: Cache the builds
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: ~/.cache/fuzzcars
           key: fuzzcars-builds-${{ github.sha }}
           restore-keys: fuzzcars-builds-
       - name: Restore the corpus
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: corpus/ci
           key: fuzzcars-corpus-${{ github.run_id }}-${{ github.run_attempt }}
@@ -67,13 +73,13 @@ jobs:
       # After a failure too: a saved finding is what makes the next job fail until it is fixed.
       - name: Save the corpus
         if: always()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: corpus/ci
           key: fuzzcars-corpus-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Keep the report and the findings
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: fuzzcars
           path: |
@@ -82,6 +88,6 @@ jobs:
             fuzzcars.xml
       - name: Show the findings in code scanning
         if: always() && hashFiles('fuzzcars.sarif') != ''
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: fuzzcars.sarif
