@@ -45,6 +45,10 @@ class Format:
         return Format.of(grammar, learned)
 
     @staticmethod
+    def bundled() -> list["Format"]:
+        return [Format.load(name) for name in format_names()]
+
+    @staticmethod
     def of(grammar: Grammar, learned: Path | None = None) -> "Format":
         """The format of a grammar that is already loaded. Its hints are read anew."""
         layers = [

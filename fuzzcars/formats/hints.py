@@ -71,8 +71,8 @@ class Unit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One independent part of an input, such as a statement: a text of `rule`, then `end`."""
 
     rule: str
-    end: str
-    pattern: str
+    end: str = ""
+    pattern: str | None = None
     """Finds a unit without parsing it."""
     inert: str = "(?!)"
     """Matches the start of a unit that has no effect on those after it."""
@@ -91,17 +91,23 @@ class Hints(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Texts worth trying for a rule or terminal. Other keys are word lists for the holes in those texts."""
     shares: dict[str, Annotated[float, msgspec.Meta(gt=0, lt=1)]] = {}
     """How often a symbol is written from its values rather than from the grammar."""
+    weights: dict[str, dict[str, Annotated[float, msgspec.Meta(gt=0, le=100)]]] = {}
+    """For a rule and a symbol, by what the odds of the alternatives that hold the symbol are multiplied."""
+    words: tuple[str, ...] = ()
+    """Names and marks that the target knows, with related ones together. Mutation puts them into tokens."""
+    definitions: dict[str, Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]] = {}
+    """For a variable, units that define it. They are written like values."""
 
     def splitter(self) -> regex.Pattern:
         """Its `findall` cuts any text into units, with nothing left out."""
-        pattern = self.unit.pattern if self.unit else ".+"
+        pattern = (self.unit and self.unit.pattern) or ".+"
         if _compile(pattern, pattern).groups:
             raise InputError("The unit's pattern has a capturing group.", "Write (?:...) for (...).")
         return regex.compile(f"(?=.)(?:{pattern})|.+", regex.DOTALL)
 
 
 def read_hints(layers: Sequence[Path], grammar: Grammar) -> Hints:
-    """The files as one. Lists of values and of misfits add up, and for any other key the first file wins."""
+    """The files as one. Values, misfits and words add up, and for any other key the first file wins."""
     hints = Hints()
     for path in layers:
         try:
@@ -109,7 +115,7 @@ def read_hints(layers: Sequence[Path], grammar: Grammar) -> Hints:
         except InputError as error:
             fix = error.fix or "A .toml file beside a grammar holds its hints: correct it, or rename it."
             raise InputError(error.cause, fix) from error
-        hints = _merged(hints, layer)
+        hints = merged(hints, layer)
         try:
             _check(hints, {*grammar.rules, *grammar.terminals})
         except InputError as error:
@@ -117,7 +123,7 @@ def read_hints(layers: Sequence[Path], grammar: Grammar) -> Hints:
     return hints
 
 
-def _merged(first: Hints, second: Hints) -> Hints:
+def merged(first: Hints, second: Hints) -> Hints:
     def joined(texts: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
         return texts + tuple(itertools.filterfalse(set(texts).__contains__, more))
 
@@ -133,19 +139,24 @@ def _merged(first: Hints, second: Hints) -> Hints:
             for name in first.values | second.values
         },
         shares=second.shares | first.shares,
+        weights=second.weights | first.weights,
+        words=joined(first.words, second.words),
+        definitions=second.definitions | first.definitions,
     )
 
 
 def _check(hints: Hints, symbols: Collection[str]) -> None:
     hints.splitter()
     hints.names.scanner()
-    holes = {hole for texts in hints.values.values() for text in texts for hole in VALUE_HOLE.findall(text)}
+    templates = itertools.chain(*hints.values.values(), *hints.definitions.values())
+    holes = {hole for text in templates for hole in VALUE_HOLE.findall(text)}
     for name in sorted(holes ^ hints.values.keys()):
         if name not in symbols:
             raise unknown_name(
                 "rule, terminal or word list in use", name, sorted({*symbols, *holes} - {name})
             )
-    for name in [*sorted(hints.fixed), *([hints.unit.rule] if hints.unit else [])]:
+    weighted = itertools.chain(hints.weights, *hints.weights.values())
+    for name in [*sorted(hints.fixed), *weighted, *([hints.unit.rule] if hints.unit else [])]:
         if name not in symbols:
             raise unknown_name("rule or terminal", name, sorted(symbols))
     if hints.unit:

@@ -13,7 +13,7 @@ from fuzzcars.grammar.bnf import Bnf, Rules, Span, Terminal
 from fuzzcars.grammar.masking.mask_grammar import mask_grammar
 from fuzzcars.grammar.parsing import earley
 from fuzzcars.grammar.parsing.lalr import LalrParser
-from fuzzcars.grammar.parsing.scanner import Scanner
+from fuzzcars.grammar.parsing.scanner import Scanner, compile_terminal
 from fuzzcars.grammar.reading.gbnf import gbnf_to_lark
 from fuzzcars.grammar.reading.json_schema import read_schema
 from fuzzcars.grammar.reading.lark_reader import LarkReader
@@ -121,6 +121,14 @@ class Grammar:
         except TimeoutError:
             return None
         return spans
+
+    def spells(self, terminal: str, text: str) -> bool:
+        """Is the text one whole token of this terminal?"""
+        try:
+            found = compile_terminal(self.terminals[terminal].regex)(text, 0)
+        except TimeoutError:
+            return False
+        return found is not None and found.end() == len(text)
 
     def quick_parse(self, text: str) -> list[Span] | None:
         """By LALR, which may miss a parse. Raises TimeoutError."""

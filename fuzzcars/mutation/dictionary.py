@@ -12,7 +12,7 @@ def libfuzzer_dictionary(format: Format) -> str:
     hints = format.hints
     values = [text for texts in hints.values.values() for text in texts]
     beginnings = [VALUE_HOLE.split(value)[0] for value in values]
-    words = {word.encode() for word in (*format.grammar.literals, *beginnings, *hints.misfits)}
+    words = {word.encode() for word in (*format.grammar.literals, *beginnings, *hints.misfits, *hints.words)}
     return "".join(f'"{_escaped(word)}"\n' for word in sorted(words) if 0 < len(word) <= _MAX_WORD_BYTES)
 
 

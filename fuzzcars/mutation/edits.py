@@ -8,8 +8,9 @@ from random import Random
 from fuzzcars.grammar.parsing.tree import Tree
 from fuzzcars.mutation.derivation import Deriver, Stock
 from fuzzcars.mutation.derivation.productions import Item, Symbols
+from fuzzcars.mutation.tokens import TokenEditor
 
-_SIZE = 12
+_SIZES = (1, 2, 4, 6, 12)
 _REMEMBERED_SHAPES = 4096
 _REPEATS = (2, 2, 2, 2, 3, 3, 4, 8, 20, 70, 300)
 _MAX_REPEATED_LENGTH = 700
@@ -18,7 +19,8 @@ _MAX_REPEATED_LENGTH = 700
 class Editor:
     """Each edit gives a node's new text, or None where it does not apply."""
 
-    def __init__(self, deriver: Deriver, stock: Stock, rng: Random) -> None:
+    def __init__(self, deriver: Deriver, tokens: TokenEditor, stock: Stock, rng: Random) -> None:
+        self._tokens = tokens
         self._deriver = deriver
         self._productions = deriver.productions
         self._stock = stock
@@ -27,8 +29,10 @@ class Editor:
         weights: dict[Callable[[Tree, int], str | None], int] = {
             self.derive: 6,
             self.splice: 6,
+            self.respell: 12,
             self.reshape: 6,
-            self.wrap: 2,
+            self.wrap: 3,
+            self.join: 4,
             self.unwrap: 1,
             self.repeat: 1,
         }
@@ -38,12 +42,17 @@ class Editor:
         return self._edits[int(self._rng.random() * len(self._edits))](tree, number)
 
     def derive(self, tree: Tree, number: int) -> str:
-        return self._deriver.derive(tree.nodes[number][0], _SIZE, self._stock)
+        return self._deriver.derive(tree.nodes[number][0], self._rng.choice(_SIZES), self._stock)
 
     def splice(self, tree: Tree, number: int) -> str | None:
         """Take the text from a node of the same symbol in any input."""
         texts = self._stock.get(tree.nodes[number][0])
         return self._rng.choice(texts) if texts else None
+
+    def respell(self, tree: Tree, number: int) -> str | None:
+        node = tree.nodes[number]
+        is_token = not self._productions.alternatives(node[0])
+        return self._tokens.respell(node[0], tree.text_of(node)) if is_token else None
 
     def reshape(self, tree: Tree, number: int) -> str | None:
         """Move to a similar alternative and keep the children that fit it: insert, delete or swap a part."""
@@ -59,7 +68,7 @@ class Editor:
                 items.append(tree.text_of(kept))
             else:
                 items += self._productions.body([symbol])
-        return self._deriver.write(items, _SIZE, self._stock)
+        return self._deriver.write(items, self._rng.choice(_SIZES), self._stock)
 
     def wrap(self, tree: Tree, number: int) -> str | None:
         """Put the node inside a new one of its own symbol: one more operator, or one more item of a list."""
@@ -71,7 +80,17 @@ class Editor:
         symbols, body = self._rng.choice(recursive), self._productions.body
         hole = symbols.index(symbol)
         items = (*body(symbols[:hole]), tree.text_of(node), *body(symbols[hole + 1 :]))
-        return self._deriver.write(items, _SIZE, self._stock)
+        return self._deriver.write(items, self._rng.choice(_SIZES), self._stock)
+
+    def join(self, tree: Tree, number: int) -> str | None:
+        """Put a list from any input before or after this one."""
+        node = tree.nodes[number]
+        if not self._is_list(node[0]):
+            return None
+        other = self.splice(tree, number) if self._rng.random() < 0.6 else None
+        parts = [tree.text_of(node), other or self.derive(tree, number)]
+        self._rng.shuffle(parts)
+        return self._productions.separator.join(parts)
 
     def unwrap(self, tree: Tree, number: int) -> str | None:
         nested = tree.nested(number)

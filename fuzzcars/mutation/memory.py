@@ -19,7 +19,7 @@ _PIECE_WEIGHT = 8
 _INTACT_PIECES = 1024
 _MAX_FRAGMENT_LENGTH = 200
 _FIRST_PARSING_SECONDS = 0.3
-_PARSING_SECONDS_PER_MUTATION = 20e-6
+_PARSING_SECONDS_PER_MUTATION = 40e-6
 _RECOGNITION_TRIES = 4
 _INSIDE_A_WORD = re.compile(r"\w\w")
 
@@ -34,6 +34,8 @@ class Piece:
     is_broken: bool = False
     sites: tuple[tuple[int, ...], ...] = ()
     """For each symbol that may be edited, the numbers of its nodes."""
+    units: list[str] | None = None
+    """Its parts, if it has been cut as a whole input."""
 
     @property
     def wear(self) -> float:
@@ -46,9 +48,10 @@ class Piece:
 
 
 class Memory:
-    def __init__(self, grammar: Grammar, editable: Container[str], rng: Random) -> None:
+    def __init__(self, grammar: Grammar, rng: Random) -> None:
         self._grammar = grammar
-        self._editable = editable
+        self.editable: Container[str] = ()
+        """The symbols whose nodes are sites for edits."""
         self._rng = rng
         self._pieces: OrderedDict[str, Piece] = OrderedDict()
         self._parsing_seconds = _FIRST_PARSING_SECONDS
@@ -91,7 +94,7 @@ class Memory:
         piece.is_broken = spans is None
         sites: dict[str, list[int]] = {}
         for number, node in enumerate(tree.nodes):
-            if node[0] in self._editable:
+            if node[0] in self.editable:
                 sites.setdefault(node[0], []).append(number)
         piece.sites = tuple(map(tuple, sites.values()))
         if spans:

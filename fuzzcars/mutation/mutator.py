@@ -11,8 +11,12 @@ from fuzzcars.formats.hints import MAX_UNIT_LENGTH, Hints
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.mutation.derivation import Deriver
 from fuzzcars.mutation.edits import Editor
+from fuzzcars.mutation.inference import with_inferred_hints
 from fuzzcars.mutation.memory import Memory
 from fuzzcars.mutation.names import Names
+from fuzzcars.mutation.tokens import TokenEditor
+from fuzzcars.mutation.units import UnitCutter
+from fuzzcars.mutation.variables import Variables
 
 Units = list[str]
 Move = Callable[[Units], Units | None]
@@ -21,14 +25,16 @@ _TRIES = 8
 _STACKING_SHARE = 0.2
 _INTACT_SHARE = 0.6
 _MISFIT_SHARE = 0.35
+_DEFINED_SHARE = 0.85
 _DONORS = 256
+_LINE = re.compile(r"\n?[^\n]+|\n")
 _UNIT_SIZE = 20
 _ROOMY_LENGTH = 600
 """Inputs longer than this tend to lose a unit, because long ones run slowly."""
 
 
 class Mutator:
-    """An input is a list of units, such as statements. Without hints it is a single unit."""
+    """An input is a list of units, such as statements. In a language that has none it is a single unit."""
 
     def __init__(
         self,
@@ -37,36 +43,43 @@ class Mutator:
         mutate_bytes: Callable[[bytes, int], bytes],
         corpus: Iterable[bytes] = (),
     ) -> None:
-        grammar, hints = format.grammar, format.hints
         self._rng = rng
         self._mutate_bytes = mutate_bytes
-        self._byte_share = hints.byte_share
-        self._misfits = [words for words in ([""], grammar.literals, hints.misfits) if words]
-        self._unit = hints.unit
-        self._is_inert = re.compile(hints.unit.inert if hints.unit else "(?!)").match
-        self._names = Names(format)
-        self._deriver = Deriver(format, rng)
-        self._memory = Memory(grammar, _editable_symbols(grammar, hints), rng)
-        self._editor = Editor(self._deriver, self._memory.stock, rng)
-        weights: dict[Move, int] = {self._edit_node: 24}
-        if hints.unit:
-            weights |= {self._insert_unit: 7, self._cross_over: 4, self._copy_unit: 1, self._delete_unit: 1}
-        self._moves = list(Counter(weights).elements())
+        self._memory = Memory(format.grammar, rng)
         self._donors: deque[Units] = deque(maxlen=_DONORS)
         self._base: Units = []
         self._last: tuple[bytes, Units] | None = None
+        self.relearn(format)
         for data in corpus:
-            for unit in self._read(data):
+            for unit in self._read(data.decode(errors="surrogateescape")):
                 self._memory.parsed(unit)
+
+    def relearn(self, format: Format) -> None:
+        """Take up other hints for the same grammar. What is remembered of inputs stays."""
+        format = with_inferred_hints(format)
+        grammar, hints, rng, stock = format.grammar, format.hints, self._rng, self._memory.stock
+        self._byte_share = hints.byte_share
+        self._misfits = [words for words in ([""], grammar.literals, hints.misfits) if words]
+        self._unit = unit = hints.unit
+        self._cutter = UnitCutter(grammar, unit) if unit else None
+        self._is_inert = re.compile(unit.inert if unit else "(?!)").match
+        self._names = Names(format)
+        self._deriver = Deriver(format, rng)
+        self._variables = Variables(format, self._deriver, rng)
+        self._memory.editable = _editable_symbols(grammar, hints)
+        self._editor = Editor(self._deriver, TokenEditor(format, stock, self._mutate_bytes, rng), stock, rng)
+        weights: dict[Move, int] = {self._edit_node: 24}
+        if unit:
+            weights |= {self._insert_unit: 7, self._cross_over: 4, self._copy_unit: 1, self._delete_unit: 1}
+        self._moves = list(Counter(weights).elements())
 
     def mutate(self, data: bytes, max_size: int) -> bytes:
         self._memory.earn_parsing_time()
         # libFuzzer hands an output straight back if it found nothing new. Building on that piles up
         # errors and needs a new parse, so mostly return to the input that it came from.
         if self._last is None or data != self._last[0]:
-            self._base = self._read(data)
-            if not self._unit and self._base:
-                self._base = [self._usually_intact(self._base[0])]
+            text = data.decode(errors="surrogateescape")
+            self._base = self._read(text if self._unit and self._unit.pattern else self._usually_intact(text))
         elif self._rng.random() < _STACKING_SHARE and len(self._last[1]) > len(self._base):
             self._base = self._last[1]
         if self._rng.random() >= self._byte_share:
@@ -75,18 +88,26 @@ class Mutator:
             moves = [self._misfit] if self._rng.random() < _MISFIT_SHARE else []
         for move in moves:
             units = move(self._base.copy())
-            if units and units != self._base and len(mutant := _encode("".join(units))) <= max_size:
+            if units and units != self._base and len(mutant := _encode(self._joined(units))) <= max_size:
                 self._last = mutant, units
                 return mutant
         mutant = self._edit_bytes(self._base or [""], max_size)
         self._last = mutant, []
         return mutant
 
-    def _read(self, data: bytes) -> Units:
-        units = self._names.units(data.decode(errors="surrogateescape"))
-        if self._unit and units and len(data) <= MAX_UNIT_LENGTH:
+    def _read(self, text: str) -> Units:
+        units = self._cut(text) if self._unit and not self._unit.pattern else self._names.units(text)
+        if self._unit and units and len(text) <= MAX_UNIT_LENGTH:
             self._donors.append(units)
         return units
+
+    def _cut(self, text: str) -> Units:
+        """By its parse, or else into lines."""
+        assert self._cutter
+        whole = self._memory.parsed(text)
+        if whole.units is None and whole.tree and not whole.is_broken:
+            whole.units = self._cutter.cut(text, whole.tree.nodes)
+        return whole.units or _LINE.findall(text)
 
     def _usually_intact(self, text: str) -> str:
         """Byte mutation fills a corpus with broken inputs. Most of their turns go to inputs that parse."""
@@ -108,12 +129,13 @@ class Mutator:
             old, new = piece.text[start:end], self._editor.edit(piece.tree, number)
             if new is None or new == old or self._loses_definition(piece.text, old, new):
                 continue
+            new = self._variables.reuse(new, units[: index + 1])
             unit = piece.tree.replaced(start, end, new, self._deriver.productions.separator)
             if self._names.may_hold_names(f"{old} {new}"):
                 changed = range(start, end + len(unit) - len(piece.text))
                 unit = self._names.rebind_unit(unit, units[:index], self._rng, changed)
             units[index] = unit
-            return self._trimmed(units, index)
+            return self._trimmed(units, self._defined(units, index, new))
         return None
 
     def _loses_definition(self, unit: str, old: str, new: str) -> bool:
@@ -125,7 +147,7 @@ class Mutator:
     def _insert_unit(self, units: Units) -> Units:
         assert self._unit
         unit = self._deriver.derive(self._unit.rule, _UNIT_SIZE, self._memory.stock) + self._unit.end
-        return self._inserted(units, [f"\n{unit}"])
+        return self._inserted(units, [unit])
 
     def _cross_over(self, units: Units) -> Units | None:
         """Bring in a few units in a row from another input."""
@@ -144,20 +166,54 @@ class Mutator:
         return units
 
     def _inserted(self, units: Units, new: Units) -> Units:
-        assert self._unit
         # Late places are likelier, because more is defined there.
         index = int((len(units) + 1) * self._rng.random() ** 0.3)
-        if index == len(units) > 0 and not units[-1].rstrip().endswith(self._unit.end):
-            units[-1] += self._unit.end
+        if index == len(units) > 0 and self._must_be_last(units[-1]):
+            index -= 1
+        if self._must_be_last(new[-1]):
+            del units[index:]
         for unit in new:
+            unit = self._variables.reuse(unit, units[:index])
             units.insert(index, self._names.rebind_unit(unit, units[:index], self._rng))
-            index += 1
+            index = self._defined(units, index, unit) + 1
         return self._trimmed(units, index - 1)
+
+    def _must_be_last(self, unit: str) -> bool:
+        """A grammar may end its list of units with something else, such as a result."""
+        assert self._unit
+        tree = None if self._unit.pattern else self._memory.parsed(unit).tree
+        if not tree or not tree.nodes:
+            return False
+        return tree.find(self._unit.rule, 0, tree.nodes[0][1] + 1) is None
+
+    def _defined(self, units: Units, index: int, fragment: str) -> int:
+        """Put definitions of a new fragment's variables before its unit. Returns where that then stands."""
+        if self._rng.random() > _DEFINED_SHARE:
+            return index
+        definitions = self._variables.definitions(fragment, units[:index])
+        units[index:index] = definitions
+        return index + len(definitions)
+
+    def _joined(self, units: Units) -> str:
+        """Units that were not neighbours before may lack what belongs between them."""
+        if not self._unit or not self._cutter:
+            return "".join(units)
+        end, gap = self._unit.end, self._cutter.gap
+        parts = units[:1]
+        for before, unit in itertools.pairwise(units):
+            parts += (
+                "" if before.rstrip().endswith(end.strip()) else end,
+                "" if unit[:1].isspace() else gap,
+                unit,
+            )
+        return "".join(parts)
 
     def _trimmed(self, units: Units, changed: int) -> Units:
         """Drop the units that cannot behave differently now, and perhaps one that is broken or spare."""
         before = list(itertools.filterfalse(self._is_inert, units[:changed]))
         after = [] if self._is_inert(units[changed]) else units[changed + 1 :]
+        before = self._variables.related(units[changed], before[::-1])[::-1]
+        after = self._variables.related(units[changed], after)
         if others := len(before) + len(after):
             index = int(self._rng.random() * others)
             side, index = (before, index) if index < len(before) else (after, index - len(before))

@@ -28,7 +28,7 @@ class Scanner:
         """The expected terminals that can start with the character, and then the ignored ones that can."""
         if character not in self._starting_with:
             self._starting_with[character] = [
-                (name, _compile(self._terminals[name].regex))
+                (name, compile_terminal(self._terminals[name].regex))
                 for name, first in self._first_chars.items()
                 if character in first
             ]
@@ -37,7 +37,7 @@ class Scanner:
 
 
 @functools.cache
-def _compile(source: str) -> _Match:
+def compile_terminal(source: str) -> _Match:
     """`re` is the faster, but cannot be stopped. So it gets only what needs little backtracking."""
     repeats = [part for part in all_parts(parse(source)) if isinstance(part, Repeat)]
     if len(repeats) <= 1 and all(isinstance(part, Chars) for repeat in repeats for part in repeat.body):

@@ -37,6 +37,15 @@ class Tree:
             number = bisect_left(self.nodes, found[-1][2], number, key=_START)
         return found
 
+    def tokens(self) -> list[Node]:
+        """The nodes that hold no other, in order."""
+        followers = [*self.nodes[1:], ("", len(self.text), 0)]
+        return [node for node, after in zip(self.nodes, followers, strict=False) if after[1] >= node[2]]
+
+    def ancestors(self, token: Node) -> list[Node]:
+        """The nodes that hold a token, from the token itself up to the root."""
+        return [node for node in reversed(self.nodes) if node[1] <= token[1] and token[2] <= node[2]]
+
     def nested(self, number: int) -> list[Node]:
         """Smaller nodes of the same symbol within this one."""
         symbol, start, end = self.nodes[number]

@@ -74,6 +74,12 @@ class Productions:
     def body(self, symbols: Iterable[str]) -> Body:
         return tuple(item for symbol in symbols for item in self._items[symbol])
 
+    def value_body(self, value: str) -> Body:
+        """A value is written as it stands, so nothing separates its text from its holes."""
+        parts = enumerate(VALUE_HOLE.split(value))
+        items = [item for i, part in parts if part for item in (None, self._choices[part] if i % 2 else part)]
+        return tuple(items[1:])
+
     def cost(self, symbols: Iterable[str]) -> float:
         return sum(self._choices[symbol].cost for symbol in symbols)
 
@@ -111,19 +117,19 @@ class Productions:
         if terminal := self._grammar.terminals.get(symbol):
             own = [((terminal.literal or Speller(terminal.regex),), 1)]
         elif alternatives := self._grammar.rules.get(symbol):
-            own = list(zip(map(self.body, alternatives), _weights(symbol, alternatives), strict=True))
+            factors = hints.weights.get(symbol, {})
+            weights = [
+                weight * math.prod(factors.get(part, 1) for part in dict.fromkeys(symbols))
+                for symbols, weight in zip(alternatives, _weights(symbol, alternatives), strict=True)
+            ]
+            total = sum(weights)
+            own = [(self.body(s), weight / total) for s, weight in zip(alternatives, weights, strict=True)]
         values = hints.values.get(symbol)
         if not values:
             return own
         share = hints.shares.get(symbol, _TERMINAL_VALUE_SHARE if terminal else _RULE_VALUE_SHARE)
-        hinted = [(self._value_body(value), share / len(values)) for value in values]
+        hinted = [(self.value_body(value), share / len(values)) for value in values]
         return hinted + [(body, weight * (1 - share)) for body, weight in own]
-
-    def _value_body(self, value: str) -> Body:
-        """A value is written as it stands, so nothing separates its text from its holes."""
-        parts = enumerate(VALUE_HOLE.split(value))
-        items = [item for i, part in parts if part for item in (None, self._choices[part] if i % 2 else part)]
-        return tuple(items[1:])
 
     def _rank(self, options: dict[Choice, list[tuple[Body, float]]]) -> None:
         """Find each symbol's least cost, and sort its bodies by theirs."""
