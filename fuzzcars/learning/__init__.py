@@ -1,0 +1,6 @@
+"""Learning a target from its own source tree and by trial: inputs, words, and the places where words work."""
+
+from fuzzcars.learning.harvesting.fitting import fitting_format
+from fuzzcars.learning.learner import Learner
+
+__all__ = ["Learner", "fitting_format"]

@@ -1,0 +1,1 @@
+"""Finding inputs in the tests, docs and samples of a source tree."""

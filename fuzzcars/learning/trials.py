@@ -1,0 +1,56 @@
+"""Running texts on the target, and keeping those that add coverage."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from fuzzcars.core.feedback import Tracer, Verdict
+
+Origin = Literal["harvested", "learned"]
+
+Steps = Iterator[bool]
+"""Work that can be put down after any step. A step says whether there was anything to do."""
+
+
+class Trial(NamedTuple):
+    text: str
+    features: int
+    accepted: bool
+    gain: int
+    """How many of its features no input had."""
+    novelty: int
+    """The features that no made-up text had. They show that a word works, though a test may have run it."""
+
+
+class Trials:
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer = tracer
+        self._covered = 0
+        self._tried = 0
+        self.finds: deque[tuple[bytes, Origin]] = deque()
+        """Inputs that added coverage and are yet to be handed over."""
+        self.earned = 0.0
+        """Grows with each find. Many small finds count for more than one large one."""
+
+    def run(self, text: str) -> Trial:
+        """Try a text that the learner made up."""
+        trial = self._trace(text, "learned")
+        self._tried |= trial.features
+        return trial
+
+    def run_harvested(self, text: str) -> Trial:
+        return self._trace(text, "harvested")
+
+    def note(self, text: str) -> Trial:
+        """Count the coverage of an input that the campaign has already."""
+        return self._trace(text, None)
+
+    def _trace(self, text: str, origin: Origin | None) -> Trial:
+        data = text.encode(errors="surrogateescape")
+        features, verdict = self._tracer.trace(data)
+        gain = (features & ~self._covered).bit_count()
+        self._covered |= features
+        if gain and origin:
+            self.finds.append((data, origin))
+            self.earned += gain**0.5
+        return Trial(text, features, verdict is Verdict.ACCEPTED, gain, features & ~self._tried)

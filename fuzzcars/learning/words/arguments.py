@@ -1,0 +1,162 @@
+"""Finding what must follow a word for the target to accept it, such as the arguments of a function."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Container, Iterator
+from random import Random
+from typing import NamedTuple
+
+from fuzzcars.learning.language import Language
+from fuzzcars.learning.phrases import Phrases
+from fuzzcars.learning.trials import Steps, Trial, Trials
+from fuzzcars.learning.words.slots import Slot
+from fuzzcars.mutation.tokens import is_quoted
+
+_FIRST_TRIES = 14
+_TRIES_EARNED = 10
+_MOST_TRIES = 120
+_MOST_ITEMS = 5
+_REMEMBERED_LISTS = 200
+_VISITS = 4
+_BRACKETS = re.compile(r"\s*\(((?:[^()]|\([^()]*\))*)\)")
+
+Items = tuple[str, ...]
+
+
+class _List(NamedTuple):
+    """Where a list can stand after a slot."""
+
+    span: tuple[int, int]
+    """In the text after the slot."""
+    item: str
+    """The symbol of its items."""
+    mark: str
+    """What stands between them."""
+
+
+class _Call(NamedTuple):
+    slot: Slot
+    word: str
+    visit: int = 1
+    best: Items = ()
+    is_guess: bool = False
+
+
+class Arguments:
+    """Tries lists of phrases after a word. A list that served one word is tried early for the next."""
+
+    def __init__(
+        self,
+        language: Language,
+        phrases: Phrases,
+        placed: Container[str],
+        trials: Trials,
+        rng: Random,
+        on_find: Callable[[Trial, Slot, str], None],
+    ) -> None:
+        self._language = language
+        self._phrases = phrases
+        self._placed = placed
+        self._trials = trials
+        self._rng = rng
+        self._on_find = on_find
+        self._fresh: deque[_Call] = deque()
+        self._again: deque[_Call] = deque()
+        self._known: set[tuple[str, str, bool]] = set()
+        self._lists: dict[tuple[str, str], _List | None] = {}
+        self._served: dict[str, deque[Items]] = {}
+
+    def add(self, slot: Slot, word: str) -> None:
+        self._queue(_Call(slot, word), self._fresh)
+
+    def add_guess(self, slot: Slot, word: str) -> None:
+        """A word that has shown nothing here, perhaps only for want of the right arguments."""
+        self._queue(_Call(slot, word, is_guess=True), self._again)
+
+    def _queue(self, call: _Call, calls: deque[_Call]) -> None:
+        key = call.slot.before, call.word, call.is_guess
+        if not any(call.slot.token_parts) and key not in self._known:
+            self._known.add(key)
+            calls.append(call)
+
+    def steps(self) -> Steps:
+        while True:
+            calls = self._fresh or self._again
+            yield bool(calls)
+            if calls:
+                yield from self._search(calls.popleft())
+
+    def _search(self, call: _Call) -> Steps:
+        slot, word, visit, best, is_guess = call
+        if is_guess and word in self._placed:
+            return
+        if (slot.role, slot.after) not in self._lists:
+            self._lists[slot.role, slot.after] = next(self._find_lists(slot, word), None)
+        if not (shape := self._lists[slot.role, slot.after]):
+            return
+        served = self._served.setdefault(shape.item, deque(maxlen=_REMEMBERED_LISTS))
+        tried: set[Items] = set()
+        outcomes: set[tuple[bool, bool]] = set()
+        tries, record = _FIRST_TRIES, (False, 0)
+        while len(tried) < min(tries, _MOST_TRIES) and (items := self._propose(shape, best, tried)):
+            tried.add(items)
+            trial = self._trials.run(self._written(slot, word, shape, items))
+            # The first string that is accepted is a slot for words, though it shows nothing itself.
+            outcome = trial.accepted, any(map(is_quoted, items))
+            if trial.novelty or (trial.accepted and outcome not in outcomes):
+                self._on_find(trial, slot, word)
+            outcomes.add(outcome)
+            if trial.novelty:
+                tries = max(tries, len(tried) + _TRIES_EARNED)
+                served.extend([items] * trial.accepted)
+                self._phrases.reward(shape.item, items)
+            # Where nothing is accepted yet, the list that runs more code has probably got further.
+            standing = trial.accepted, trial.features.bit_count()
+            if standing > record or (trial.novelty and trial.accepted):
+                best, record = items, standing
+            yield True
+        if visit < _VISITS and (tries > _FIRST_TRIES or not record[0]):
+            self._again.append(_Call(slot, word, visit + 1, best, is_guess))
+
+    def _propose(self, shape: _List, best: Items, tried: set[Items]) -> Items | None:
+        for _ in range(20):
+            if (item := self._phrases.any(shape.item)) is None:
+                return None
+            choice, served = self._rng.random(), self._served[shape.item]
+            if choice < 0.35 and served:
+                items = self._rng.choice(served)
+            elif choice < 0.55 or not best:
+                items = (item,) * self._rng.choice((1, 2, 3))
+            else:
+                at = self._rng.randrange(len(best) + 1)
+                items = (*best[:at], item, *best[at + 1 :])[:_MOST_ITEMS]
+            if items not in tried:
+                return items
+        return None
+
+    def _find_lists(self, slot: Slot, word: str) -> Iterator[_List]:
+        """The grammar's lists that fit right after the word, or within a bracket that opens there."""
+        grammar = self._language.grammar
+        repeated = dict.fromkeys(
+            (symbols[-1], grammar.terminals[symbols[1]].literal if len(symbols) == 3 else " ")
+            for rule, alternatives in grammar.rules.items()
+            for symbols in alternatives
+            if symbols[:1] == (rule,)
+            and (len(symbols) == 2 or (len(symbols) == 3 and symbols[1] in grammar.terminals))
+        )
+        # The kind of item that takes the most kinds of phrase is the most general.
+        ranked = sorted(repeated, key=lambda pair: (pair[1] != ",", -len(self._phrases.simplest(pair[0]))))
+        brackets = _BRACKETS.match(slot.after)
+        span = brackets.span(1) if brackets else (0, 0)
+        for item, mark in ranked:
+            samples = self._phrases.simplest(item)[:3]
+            shape = _List(span, item, mark or " ")
+            texts = [self._written(slot, word, shape, (sample, sample)) for sample in samples]
+            if texts and all(map(self._language.tree, texts)) and (brackets or mark == " "):
+                unit = self._language.unit
+                if not unit or item != unit.rule:
+                    yield shape
+
+    def _written(self, slot: Slot, word: str, shape: _List, items: Items) -> str:
+        head, tail = slot.after[: shape.span[0]] or self._language.separator, slot.after[shape.span[1] :]
+        return slot.before + word + head + shape.mark.join(items) + tail
