@@ -4,72 +4,84 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 T = TypeVar("T", bound=Hashable)
 
-_MEMORY = 0.9
-_TRAIT_MEMORY = 0.98
-_TRAIT_PATIENCE = 4
+_TRAIT_MEMORY = 0.99
+_EVERY_ARM = object()
 
 
 @dataclass(slots=True)
-class _Account:
+class _Trait:
+    """What its arms have lately paid, and what was expected of them."""
+
     gain: float = 0.0
-    cost: float = 0.0
+    expected: float = 0.0
 
-    def book(self, gain: float, cost: float, memory: float) -> None:
-        """Old gains fade, so that what has dried up is left. Old costs are forgiven only for a new gain."""
-        self.gain = self.gain * memory + gain
-        self.cost = self.cost * (memory if gain else 1) + cost
-
-    def rate(self, expected: float, patience: float) -> float:
-        return (self.gain + expected * patience) / (self.cost + patience)
+    @property
+    def surprise(self) -> float:
+        return (self.gain + 1) / (self.expected + 1)
 
 
 @dataclass(slots=True)
 class _Arm:
     prior: float
     traits: tuple[Hashable, ...]
-    account: _Account = field(default_factory=_Account)
+    gain: float = 0.0
+    cost: float = 0.0
 
 
 class Bandit(Generic[T]):
-    """An untried arm is expected to pay as those do that share its traits."""
+    """An untried arm is expected to pay its prior, corrected by how arms with its traits have turned out."""
 
-    def __init__(self, usual_rate: float, patience: float, capacity: int) -> None:
-        """`patience` is the cost after which an arm's own results weigh as much as what was expected."""
-        self._usual_rate = usual_rate
+    def __init__(self, patience: float, memory: float, least_rate: float, capacity: int) -> None:
+        """
+        Args:
+            patience: the cost after which an arm's own results weigh as much as what was expected.
+            memory: the share of an arm's gains that still counts after another turn.
+            least_rate: the gain for each unit of cost below which an arm is not worth a turn.
+            capacity: beyond this number, the least promising arms are forgotten.
+        """
         self._patience = patience
+        self._memory = memory
+        self._least_rate = least_rate
         self._capacity = capacity
         self._arms: dict[T, _Arm] = {}
-        self._traits: dict[Hashable, _Account] = defaultdict(_Account)
+        self._traits: dict[Hashable, _Trait] = defaultdict(_Trait)
 
-    def add(self, arm: T, prior: float, traits: Iterable[Hashable]) -> None:
-        self._arms.setdefault(arm, _Arm(prior, tuple(traits)))
+    def add(self, key: T, prior: float, traits: Iterable[Hashable]) -> None:
+        """The prior is a guess at its gain for each unit of cost."""
+        arm = self._arms.setdefault(key, _Arm(prior, tuple(traits)))
+        arm.prior = max(arm.prior, prior)
 
-    def remove(self, arm: T) -> None:
-        self._arms.pop(arm, None)
+    def remove(self, key: T) -> None:
+        del self._arms[key]
 
-    def pay(self, arm: T, gain: float, cost: float) -> None:
-        self._arms[arm].account.book(gain, cost, _MEMORY)
-        for trait in self._arms[arm].traits:
-            self._traits[trait].book(gain, cost, _TRAIT_MEMORY)
+    def pay(self, key: T, gain: float, cost: float) -> None:
+        arm = self._arms[key]
+        # Later turns go to the best arms, so only first turns tell what any arm is worth.
+        for name in arm.traits if arm.cost else (*arm.traits, _EVERY_ARM):
+            trait = self._traits[name]
+            trait.gain = trait.gain * _TRAIT_MEMORY + gain
+            trait.expected = trait.expected * _TRAIT_MEMORY + arm.prior * cost
+        arm.gain = arm.gain * self._memory + gain
+        arm.cost = arm.cost * (self._memory if gain else 1) + cost
 
-    def best(self, count: int, least_share: float) -> list[T]:
-        """The most promising arms, of those that promise at least this share of the usual rate."""
-        usual = self._usual_rate
-        patience = self._patience * _TRAIT_PATIENCE
-        factors = {t: math.sqrt(account.rate(usual, patience) / usual) for t, account in self._traits.items()}
-        rates = {
-            key: arm.account.rate(
-                usual * arm.prior * math.prod([factors.get(t, 1) for t in arm.traits]), self._patience
-            )
-            for key, arm in self._arms.items()
+    def best(self, count: int) -> list[T]:
+        """The most promising arms. None, if no arm is worth a turn."""
+        overall = self._traits[_EVERY_ARM].surprise
+        factors = {
+            name: math.sqrt((trait.gain + 1) / (trait.expected * overall + 1))
+            for name, trait in self._traits.items()
         }
+        patience = self._patience
+        rates = {}
+        for key, arm in self._arms.items():
+            expected = arm.prior * overall * math.prod([factors.get(name, 1) for name in arm.traits])
+            rates[key] = (arm.gain + expected * patience) / (arm.cost + patience)
         for key in heapq.nsmallest(len(rates) - self._capacity, rates, key=rates.__getitem__):
             del self._arms[key], rates[key]
-        return [
-            k for k in heapq.nlargest(count, rates, key=rates.__getitem__) if rates[k] >= usual * least_share
-        ]
+        best = heapq.nlargest(count, rates, key=rates.__getitem__)
+        return [key for key in best if rates[key] >= self._least_rate]

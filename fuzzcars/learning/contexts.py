@@ -9,11 +9,9 @@ from fuzzcars.learning.language import Language
 from fuzzcars.learning.trials import Steps, Trial, Trials
 
 _USUAL_GAIN_PER_TRIAL = 0.03
-_PATIENCE = 10
 _MAX_CONTEXTS = 3000
 _CONTEXTS_PER_ROUND = 15
 _TRIALS_PER_TURN = 5
-_LEAST_PROMISE = 0.05
 _MAX_CONTEXT_LENGTH = 100
 _MAX_FILLING_LENGTH = 200
 _FILLINGS_PER_SYMBOL = 2000
@@ -33,7 +31,9 @@ class Contexts:
         self._language = language
         self._trials = trials
         self._rng = rng
-        self._contexts: Bandit[_Context] = Bandit(_USUAL_GAIN_PER_TRIAL, _PATIENCE, _MAX_CONTEXTS)
+        self._contexts: Bandit[_Context] = Bandit(
+            patience=10, memory=0.9, least_rate=1e-3, capacity=_MAX_CONTEXTS
+        )
         self._fillings: dict[str, list[str]] = defaultdict(list)
 
     def add(self, trial: Trial, as_context: bool = True) -> None:
@@ -61,23 +61,29 @@ class Contexts:
 
     def steps(self) -> Steps:
         while True:
-            contexts = self._contexts.best(_CONTEXTS_PER_ROUND, _LEAST_PROMISE)
+            contexts = self._contexts.best(_CONTEXTS_PER_ROUND)
             yield bool(contexts)
             for context in contexts:
-                gain = 0
-                for _ in range(_TRIALS_PER_TURN):
-                    filling = self._rng.choice(self._fillings[context.symbol])
-                    trial = self._trials.run(context.before + filling + context.after)
-                    if trial.gain:
-                        gain += 1
-                        self.add(trial, as_context=self._rng.random() < 0.3)
-                    yield True
-                self._contexts.pay(context, gain, _TRIALS_PER_TURN)
+                yield from self._turn(context)
+
+    def _turn(self, context: _Context) -> Steps:
+        gain, cost = 0, 0
+        while cost < _TRIALS_PER_TURN:
+            filling = self._rng.choice(self._fillings[context.symbol])
+            trial = self._trials.run(context.before + filling + context.after)
+            cost += trial.cost
+            if trial.gain:
+                gain += 1
+                self.add(trial, as_context=self._rng.random() < 0.3)
+            yield True
+        self._contexts.pay(context, gain, cost)
 
     def _offer(self, context: _Context, kind: str) -> None:
         """A short context is quick, and leaves more of the outcome to its filling."""
         length = len(context.before + context.after)
-        self._contexts.add(context, 40 / (10 + length), [kind, context.before.strip()[:6]])
+        self._contexts.add(
+            context, _USUAL_GAIN_PER_TRIAL * 40 / (10 + length), [kind, context.before.strip()[:6]]
+        )
 
     def _keep(self, symbol: str, text: str) -> None:
         texts = self._fillings[symbol]

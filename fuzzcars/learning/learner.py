@@ -1,10 +1,9 @@
-"""The learner: several kinds of work, each given time by the coverage that it has lately earned."""
+"""The learner: the face that a campaign sees, and the order in which its kinds of work begin."""
 
 import dataclasses
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -18,31 +17,17 @@ from fuzzcars.learning.harvesting.harvest import Harvest
 from fuzzcars.learning.language import Language
 from fuzzcars.learning.lessons import Lessons
 from fuzzcars.learning.notebook import Notebook
-from fuzzcars.learning.survey import survey
+from fuzzcars.learning.schedule import Schedule
+from fuzzcars.learning.survey import Survey
 from fuzzcars.learning.trials import Origin, Steps, Trial, Trials
 from fuzzcars.learning.weights import Weights
 
-_TURN_SECONDS = 0.1
-_MEMORY = 0.85
 _WORTH_OF_SPLICING = 0.3
 """Fuzzing would find much of the same."""
-_LEAST_SHARE = 0.25
-"""What an activity that earns nothing gets, as a share of what the best one gets."""
-_WEIGHING_SHARE = 0.08
-_SECONDS_BETWEEN_WEIGHINGS = 1.5
 _MAX_OBSERVED = 20_000
-
-
-@dataclass
-class _Activity:
-    steps: Steps
-    worth: float = 1.0
-    """How much its finds count."""
-    rate: float = 0.0
-    """What it has lately earned in a turn."""
-    debt: float = 0.0
-    """The time that it has had, divided by its share. The least indebted goes next."""
-    is_idle: bool = False
+_TRIALS_BETWEEN_WEIGHINGS = 1000
+_LINES_WORTH_A_TRIAL = 6
+"""Asking for line coverage is slow on a large target."""
 
 
 class Learner:
@@ -70,22 +55,24 @@ class Learner:
         self._weights = Weights(language, trials, rng)
         self._observed: deque[tuple[bytes, bool]] = deque(maxlen=_MAX_OBSERVED)
         self._is_read = False
-        self._worked = 0.0
-        self._next_weighing = 0.0
-        self._activities = [_Activity(self._prepare(sources, roots if harvest else []))]
+        self._schedule = Schedule(trials)
+        self._schedule.start(self._prepare(sources, roots if harvest else []))
+        self._steps = self._schedule.steps()
 
     @property
     def exhausted(self) -> bool:
         """Nothing promising is left. Observing new inputs can change that."""
-        return not self._observed and not self._trials.finds and all(a.is_idle for a in self._activities)
+        return self._schedule.is_idle and not self._observed and not self._trials.finds
 
     def work(self, seconds: float) -> Iterator[tuple[bytes, Origin]]:
         """Do the most promising work for about this long, and yield the inputs that add coverage."""
         deadline = time.monotonic() + seconds
         try:
             while not self.exhausted and time.monotonic() < deadline:
-                self._take_observed(min(deadline, time.monotonic() + 3 * _TURN_SECONDS))
-                self._turn(deadline)
+                if self._observed and self._is_read:  # first, lest their coverage be found again
+                    self._take_observed(*self._observed.popleft())
+                else:
+                    next(self._steps)
                 while self._trials.finds:
                     yield self._trials.finds.popleft()
         finally:
@@ -104,77 +91,38 @@ class Learner:
 
     def _prepare(self, sources: Sequence[Path], roots: Sequence[Path]) -> Steps:
         """What the other activities build on. It starts each as soon as it can."""
-        language, lessons = self._language, self._lessons
+        language, lessons, start = self._language, self._lessons, self._schedule.start
         yield from lessons.vocabulary.read(sources)
         self._is_read = True
-        self._start(
-            Harvest(language, self._trials, lambda trial: lessons.take_example(trial, 0.5)).steps(roots)
-        )
+        yield True
+        start(Harvest(language, self._trials, lessons.take_harvested).steps(roots))
         if language.has_grammar:
-            yield from survey(language, self._trials, lessons.places, self._rng, self._take_surveyed)
+            yield from Survey(language, self._trials, lessons, self._rng).steps(self._take_surveyed)
             lessons.open_plain_carriers()
-        self._start(self._weighing(lessons.places.steps()))
-        self._start(lessons.arguments.steps())
-        self._start(lessons.contexts.steps(), _WORTH_OF_SPLICING)
+        start(self._weighing(lessons.places.steps()))
+        start(lessons.arguments.steps())
+        start(lessons.contexts.steps(), _WORTH_OF_SPLICING)
         if language.has_grammar and not language.has_own_names:
             yield from self._definitions.search()
-            yield from self._weights.steps(self._current_format, self._take_derived)
-
-    def _start(self, steps: Steps, worth: float = 1.0) -> None:
-        """With the best rate so far, since nothing speaks against it."""
-        rate, debt = max(a.rate for a in self._activities), min(a.debt for a in self._busy())
-        self._activities.append(_Activity(steps, worth, rate, debt))
-
-    def _busy(self) -> list[_Activity]:
-        return [activity for activity in self._activities if not activity.is_idle]
-
-    def _turn(self, deadline: float) -> None:
-        if not (busy := self._busy()):
-            return
-        activity = min(busy, key=lambda activity: activity.debt)
-        started, earned, debt = time.monotonic(), self._trials.earned, activity.debt
-        end = min(started + _TURN_SECONDS, deadline)
-        worked = False
-        while has_work := next(activity.steps, False):
-            worked = True
-            if time.monotonic() >= end:
-                break
-        seconds = time.monotonic() - started
-        self._worked += seconds
-        if worked:
-            gain = (self._trials.earned - earned) * activity.worth
-            activity.rate = activity.rate * _MEMORY + gain * (1 - _MEMORY)
-            best = max(other.rate for other in busy)
-            activity.debt += seconds / max(activity.rate / best if best else 1, _LEAST_SHARE)
-            self._wake(debt)
-        activity.is_idle = not has_work
-
-    def _wake(self, debt: float) -> None:
-        """One activity's work can give the others something to do. They earn no credit while idle."""
-        for activity in self._activities:
-            activity.is_idle, activity.debt = False, max(activity.debt, debt)
+            start(self._weights.steps(self._current_format, self._take_derived), _WORTH_OF_SPLICING)
 
     def _weighing(self, steps: Steps) -> Steps:
-        """The same steps, with the words' promise brought up to date now and then. That is costly."""
+        """The same steps, with the words' promise brought up to date now and then."""
+        due = 0.0
         while True:
-            if self._worked >= self._next_weighing:
-                started = time.monotonic()
-                self._lessons.vocabulary.weigh(self._tracer.source_lines())
-                pause = max((time.monotonic() - started) / _WEIGHING_SHARE, _SECONDS_BETWEEN_WEIGHINGS)
-                self._next_weighing = self._worked + pause
+            if self._trials.spent >= due:
+                lines = list(self._tracer.source_lines())
+                self._lessons.vocabulary.weigh(lines)
+                due = self._trials.spent + _TRIALS_BETWEEN_WEIGHINGS + len(lines) / _LINES_WORTH_A_TRIAL
             yield next(steps)
 
-    def _take_observed(self, deadline: float) -> None:
-        started = time.monotonic()
-        while self._observed and self._is_read and time.monotonic() < deadline:
-            data, is_template = self._observed.popleft()
-            trial = self._trials.note(data.decode(errors="surrogateescape"))
-            if is_template:
-                self._lessons.take_example(trial, 1)
-            elif trial.gain:
-                self._lessons.take_mutant(trial)
-            self._wake(0)
-        self._worked += time.monotonic() - started
+    def _take_observed(self, data: bytes, is_template: bool) -> None:
+        trial = self._trials.note(data.decode(errors="surrogateescape"))
+        if is_template:
+            self._lessons.take_example(trial, prior=1)
+        elif trial.gain:
+            self._lessons.take_mutant(trial)
+        self._schedule.wake()
 
     def _take_surveyed(self, trial: Trial) -> None:
         self._lessons.take_plain(trial)

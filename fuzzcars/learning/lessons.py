@@ -40,7 +40,7 @@ class Lessons:
         self.contexts = Contexts(language, trials, rng)
         self._templates: dict[str, dict[Template, bool]] = defaultdict(dict)
         """For each word, its templates and whether the target accepted them."""
-        self._carried: set[str] = set()
+        self._carried: set[tuple[str, str]] = set()
         values = (*earlier.values.values(), *language.format.hints.values.values())
         self._settled = {word for texts in values for text in texts for word in _NAME.findall(text)}
         """The words that hints of an earlier run or of the user's have a place for."""
@@ -69,6 +69,9 @@ class Lessons:
                     for word in _NAME.findall(tree.text_of(token))[:1]:
                         if word in self.vocabulary:
                             self._keep_template(word, tree, token, accepted=True)
+
+    def take_harvested(self, trial: Trial) -> None:
+        self.take_example(trial, prior=0.5)
 
     def take_mutant(self, trial: Trial) -> None:
         """Its words may mean nothing where they stand, but it reached new code, so its slots may too."""
@@ -122,8 +125,9 @@ class Lessons:
         self.places.add_text(tree, 1 if trial.accepted or slot.is_quoted else 0.3)
         if trial.accepted:
             self.phrases.add(tree)
-            if not slot.is_quoted and word not in self._carried:
-                self._carried.add(word)
+            is_plain = not (slot.is_quoted or slot.carrier or "." in word)
+            if is_plain and (slot.role, word) not in self._carried:
+                self._carried.add((slot.role, word))
                 self._open_carriers(tree, tree.ancestors(token))
 
     def _open_carriers(self, tree: Tree, nodes: Iterable[Node]) -> None:

@@ -8,6 +8,8 @@ from fuzzcars.core.feedback import Tracer, Verdict
 
 Origin = Literal["harvested", "learned"]
 
+_COST_OF_A_DEATH = 200
+
 Steps = Iterator[bool]
 """Work that can be put down after any step. A step says whether there was anything to do."""
 
@@ -16,6 +18,8 @@ class Trial(NamedTuple):
     text: str
     features: int
     accepted: bool
+    cost: int
+    """1, or much more if it died, since it may have run until its timeout."""
     gain: int
     """How many of its features no input had."""
     novelty: int
@@ -29,6 +33,8 @@ class Trials:
         self._tried = 0
         self.finds: deque[tuple[bytes, Origin]] = deque()
         """Inputs that added coverage and are yet to be handed over."""
+        self.spent = 0
+        """The cost of all trials."""
         self.earned = 0.0
         """Grows with each find. Many small finds count for more than one large one."""
 
@@ -48,9 +54,11 @@ class Trials:
     def _trace(self, text: str, origin: Origin | None) -> Trial:
         data = text.encode(errors="surrogateescape")
         features, verdict = self._tracer.trace(data)
+        cost = _COST_OF_A_DEATH if verdict is Verdict.DIED else 1
+        self.spent += cost
         gain = (features & ~self._covered).bit_count()
         self._covered |= features
         if gain and origin:
             self.finds.append((data, origin))
             self.earned += gain**0.5
-        return Trial(text, features, verdict is Verdict.ACCEPTED, gain, features & ~self._tried)
+        return Trial(text, features, verdict is Verdict.ACCEPTED, cost, gain, features & ~self._tried)

@@ -11,11 +11,7 @@ SECRET = "14133;"
 
 
 def harvested(project, **options):
-    learner, found = project.learner(**options), []
-    while not learner.uncovered_words() and not learner.exhausted:
-        found += learner.work(0.01)
-    found += learner.work(0.3)
-    return [data.decode() for data, origin in found if origin == "harvested"]
+    return [data.decode() for data, origin in project.learn(**options) if origin == "harvested"]
 
 
 @pytest.mark.parametrize(

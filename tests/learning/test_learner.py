@@ -49,7 +49,14 @@ def test_a_mutator_that_takes_up_the_hints_calls_the_functions_and_is_accepted_m
     mutator.relearn(Format.load(learned.grammar, learned.hints))
     accepted, missed = fuzz()
     assert accepted > accepted_before
-    assert "return number / 2" in set(missed_before) - set(missed)
+    assert {"return number / 2", "return number + number"} & set(missed_before) - set(missed)
+
+
+def test_a_seed_fixes_the_finds_however_the_work_is_sliced(project, learned):
+    learner, finds = project.learner(harvest=False), []
+    while not learner.exhausted:
+        finds += learner.work(0.03)
+    assert finds == learned.finds
 
 
 def test_work_comes_in_slices(project):

@@ -15,8 +15,6 @@ from fuzzcars.mutation.variables import names_in
 
 _MAX_FILES = 3000
 _USUAL_GAIN_PER_PIECE = 0.1
-_PATIENCE = 10
-_LEAST_PROMISE = 0.002
 _SEAMS_PER_ROUND = 12
 _PIECES_PER_TURN = 12
 _COST_OF_A_REJECT = 0.05
@@ -46,7 +44,9 @@ class Harvest:
         self._language = language
         self._trials = trials
         self._on_find = on_find
-        self._seams: Bandit[_Seam] = Bandit(_USUAL_GAIN_PER_PIECE, _PATIENCE, _MAX_FILES * len(CUTS))
+        self._seams: Bandit[_Seam] = Bandit(
+            patience=10, memory=0.9, least_rate=1e-4, capacity=_MAX_FILES * len(CUTS)
+        )
         self._pieces = functools.lru_cache(_OPEN_SEAMS)(lambda seam: pieces(read_start(seam.file), seam.cut))
         self._seen: set[int] = set()
 
@@ -57,8 +57,12 @@ class Harvest:
             yield True
         for file, promise in heapq.nlargest(_MAX_FILES, files, key=lambda entry: entry[1]):
             for cut in CUTS:
-                self._seams.add(_Seam(file, cut), promise, [file, (file.parent, cut), (file.suffix, cut)])
-        while seams := self._seams.best(_SEAMS_PER_ROUND, _LEAST_PROMISE):
+                self._seams.add(
+                    _Seam(file, cut),
+                    _USUAL_GAIN_PER_PIECE * promise,
+                    [file, (file.parent, cut), (file.suffix, cut)],
+                )
+        while seams := self._seams.best(_SEAMS_PER_ROUND):
             for seam in seams:
                 yield from self._turn(seam)
 
@@ -72,7 +76,7 @@ class Harvest:
             seam.taken += 1
             cost += _COST_OF_A_REJECT
             for trial in self._try(piece, seam):
-                cost += 1
+                cost += trial.cost
                 if trial.gain:
                     gain, spare = gain + 1, cost + _PIECES_PER_TURN
                     self._on_find(trial)

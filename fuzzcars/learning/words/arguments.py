@@ -12,12 +12,12 @@ from fuzzcars.learning.trials import Steps, Trial, Trials
 from fuzzcars.learning.words.slots import Slot
 from fuzzcars.mutation.tokens import is_quoted
 
-_FIRST_TRIES = 14
-_TRIES_EARNED = 10
+_TRIES_BY_VISIT = (5, 10, 20, 30)
+"""Every word gets a few tries before any gets many."""
+_TRIES_EARNED = 4
 _MOST_TRIES = 120
 _MOST_ITEMS = 5
 _REMEMBERED_LISTS = 200
-_VISITS = 4
 _BRACKETS = re.compile(r"\s*\(((?:[^()]|\([^()]*\))*)\)")
 
 Items = tuple[str, ...]
@@ -37,7 +37,7 @@ class _List(NamedTuple):
 class _Call(NamedTuple):
     slot: Slot
     word: str
-    visit: int = 1
+    visit: int = 0
     best: Items = ()
     is_guess: bool = False
 
@@ -75,7 +75,8 @@ class Arguments:
 
     def _queue(self, call: _Call, calls: deque[_Call]) -> None:
         key = call.slot.before, call.word, call.is_guess
-        if not any(call.slot.token_parts) and key not in self._known:
+        is_name = not any(call.slot.token_parts) and call.slot.filled(call.word, self._language)
+        if is_name and key not in self._known:
             self._known.add(key)
             calls.append(call)
 
@@ -95,9 +96,10 @@ class Arguments:
         if not (shape := self._lists[slot.role, slot.after]):
             return
         served = self._served.setdefault(shape.item, deque(maxlen=_REMEMBERED_LISTS))
+        has_paid = False
         tried: set[Items] = set()
         outcomes: set[tuple[bool, bool]] = set()
-        tries, record = _FIRST_TRIES, (False, 0)
+        tries, record = _TRIES_BY_VISIT[visit], (False, 0)
         while len(tried) < min(tries, _MOST_TRIES) and (items := self._propose(shape, best, tried)):
             tried.add(items)
             trial = self._trials.run(self._written(slot, word, shape, items))
@@ -107,6 +109,7 @@ class Arguments:
                 self._on_find(trial, slot, word)
             outcomes.add(outcome)
             if trial.novelty:
+                has_paid = True
                 tries = max(tries, len(tried) + _TRIES_EARNED)
                 served.extend([items] * trial.accepted)
                 self._phrases.reward(shape.item, items)
@@ -115,10 +118,14 @@ class Arguments:
             if standing > record or (trial.novelty and trial.accepted):
                 best, record = items, standing
             yield True
-        if visit < _VISITS and (tries > _FIRST_TRIES or not record[0]):
+        if visit + 1 < len(_TRIES_BY_VISIT) and (not visit or has_paid or not (record[0] or is_guess)):
             self._again.append(_Call(slot, word, visit + 1, best, is_guess))
 
     def _propose(self, shape: _List, best: Items, tried: set[Items]) -> Items | None:
+        # A string is a slot for more words, so one is always tried.
+        strings = [(text,) for text in self._phrases.simplest(shape.item) if is_quoted(text)][:1]
+        if strings and strings[0] not in tried:
+            return strings[0]
         for _ in range(20):
             if (item := self._phrases.any(shape.item)) is None:
                 return None

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -14,12 +14,11 @@ from fuzzcars.learning.words.slots import NONSENSE, Slot, slots_of
 from fuzzcars.learning.words.vocabulary import Mention, Vocabulary
 
 _USUAL_HITS_PER_TRIAL = 0.05
-_PATIENCE = 12
 _MAX_SLOTS = 4000
 _SLOTS_PER_ROUND = 10
 _WORDS_PER_TURN = 6
-_LEAST_PROMISE = 0.01
 _REACH = 4
+_SURE_NOVELTY = 5
 _MOST_LEADS = 12
 _MAX_CARRIER_LENGTH = 30
 _MAX_TEXT_LENGTH = 160
@@ -53,7 +52,7 @@ class Places:
         self._trials = trials
         self._rng = rng
         self._on_hit = on_hit
-        self._slots: Bandit[Slot] = Bandit(_USUAL_HITS_PER_TRIAL, _PATIENCE, _MAX_SLOTS)
+        self._slots: Bandit[Slot] = Bandit(patience=20, memory=0.97, least_rate=1e-4, capacity=_MAX_SLOTS)
         self._progress: dict[Slot, _Progress] = {}
         self._links: list[Slot] = []
         self._settings: set[tuple[str, ...]] = set()
@@ -64,8 +63,8 @@ class Places:
 
     def add_plain(self, slot: Slot, size: float) -> None:
         """A slot in a text that the grammar alone gave. `size` is about the number of its tokens."""
-        prior = (4 / (size + 1.5)) ** 2 * (0.2 if slot.is_quoted else 3 if slot.follower == "(" else 1)
-        self._slots.add(slot, prior, [slot.role, (slot.terminal, slot.follower)])
+        prior = (4 / (size + 1.5)) ** 2 * (0.2 if slot.is_quoted else 8 if slot.follower == "(" else 1)
+        self._open(slot, prior, [slot.role, (slot.terminal, slot.follower)])
 
     def add_link(self, slot: Slot) -> None:
         """A slot whose carrier is to be exchanged for others."""
@@ -79,8 +78,8 @@ class Places:
         bare = (slot.before + NONSENSE + slot.after for slot in slots if slot.follower != "(")
         has_members = any(self._trials.run(text).accepted for text in bare)
         for slot in slots:
-            prior = (20 if slot.follower == "(" else 1) * (3 if has_members else 0.3) / (len(text) + 4)
-            self._slots.add(slot, prior, [(slot.role, slot.follower, slot.arguments), (kind, has_members)])
+            prior = (8 if slot.follower == "(" else 1) * (3 if has_members else 0.3) / (len(text) + 4)
+            self._open(slot, prior, [(slot.role, slot.follower, slot.arguments), (kind, has_members)])
 
     def add_text(self, tree: Tree, prior: float) -> None:
         """Open the slots of a text that works, unless its words have had such a slot beside them."""
@@ -92,31 +91,36 @@ class Places:
             setting = (*anchors[:1], slot.role, slot.follower, marks)
             if setting not in self._settings:
                 self._settings.add(setting)
-                share = 1 if anchors and slot.is_quoted else 0.3
-                self._slots.add(slot, prior * share, [("beside", slot.role), ("anchor", *anchors[:1])])
+                share = (1 if anchors else 0.1) if slot.is_quoted else 0.1
+                self._open(slot, prior * share, [("beside", slot.role, bool(anchors)), (*anchors[:1],)])
 
     def steps(self) -> Steps:
         while True:
-            slots = self._slots.best(_SLOTS_PER_ROUND, _LEAST_PROMISE)
+            slots = self._slots.best(_SLOTS_PER_ROUND)
             yield bool(slots)
             for slot in slots:
                 yield from self._turn(slot)
+
+    def _open(self, slot: Slot, prior: float, traits: Sequence[Hashable]) -> None:
+        self._slots.add(slot, _USUAL_HITS_PER_TRIAL * prior, traits)
 
     def _turn(self, slot: Slot) -> Steps:
         progress = self._progress.get(slot) or self._start(slot)
         gain, cost = 0.0, 0
         for mention, text in self._candidates(slot, progress):
             trial = self._trials.run(text)
-            cost += 1
+            cost += trial.cost
             mention.tries += 1
-            if self._works(mention.word, trial, slot, progress.nonsense):
+            if self._works(mention, trial, slot, progress.nonsense):
                 gain += 0.4 if mention.word in self._vocabulary.placed else 1
                 progress.leads.extendleft(self._vocabulary.neighbours(mention, _REACH))
                 self._on_hit(trial, slot, mention.word)
             yield True
             if cost >= _WORDS_PER_TURN and not (gain and progress.leads):
-                break
-        self._slots.pay(slot, gain, max(cost, _WORDS_PER_TURN))
+                self._slots.pay(slot, gain, cost)
+                return
+        self._slots.pay(slot, gain, cost + 1)
+        self._slots.remove(slot)  # every word has been tried
 
     def _start(self, slot: Slot) -> _Progress:
         anchors = self._anchors(slot)[:2]
@@ -129,24 +133,26 @@ class Places:
         return self._progress[slot]
 
     def _candidates(self, slot: Slot, progress: _Progress) -> Iterator[tuple[Mention, str]]:
-        misses = 0
-        while misses < 30:
-            mention: Mention | None
+        """Each word once: leads first, and then the promising ones sooner than the others."""
+        while True:
             if progress.leads:
                 mention = progress.leads.popleft()
-            elif progress.kin and self._rng.random() < (0.8 if slot.is_quoted else 0.4):
+            elif progress.kin and self._rng.random() < (0.7 if slot.is_quoted else 0.3):
                 mention = max(self._rng.choices(progress.kin, k=3), key=lambda mention: mention.promise)
-                misses += 1
+            elif untried := self._vocabulary.draw(progress.tried, names_only=not slot.is_quoted):
+                mention = untried
             else:
-                mention = self._vocabulary.any(names_only=not slot.is_quoted)
-                misses += 1
-            if mention and mention.word not in progress.tried:
+                return
+            if mention.word not in progress.tried:
                 progress.tried.add(mention.word)
                 if text := slot.filled(mention.word, self._language):
                     yield mention, text
 
-    def _works(self, word: str, trial: Trial, slot: Slot, nonsense: Trial) -> bool:
+    def _works(self, mention: Mention, trial: Trial, slot: Slot, nonsense: Trial) -> bool:
         """It must do what a meaningless word of the same shape does not."""
+        word = mention.word
+        if mention.promise == 1 and trial.novelty.bit_count() > _SURE_NOVELTY and not slot.is_quoted:
+            return True
         ends_refusal = trial.accepted and not nonsense.accepted and word not in self._vocabulary.placed
         if not (trial.novelty or ends_refusal):
             return False

@@ -68,7 +68,7 @@ def slots_of(tree: Tree, language: Language) -> Iterator[Slot]:
         for first, last in gaps:
             parts = spelling[:first], spelling[last:]
             if language.grammar.spells(terminal, NONSENSE.join(parts)):
-                role, carrier = _role(tree, tokens, number)
+                role, carrier = _role(tree, tokens, number, language)
                 if any(parts) and not is_quoted(spelling):
                     role += parts[0][-2:]
                 follower = _kind(tree, tokens[number + 1], language) if number + 1 < len(tokens) else ""
@@ -76,18 +76,21 @@ def slots_of(tree: Tree, language: Language) -> Iterator[Slot]:
                 yield Slot(before, after, terminal, parts, role, follower, None if any(parts) else carrier)
 
 
-def _role(tree: Tree, tokens: list[Node], number: int) -> tuple[str, Node | None]:
-    token = tokens[number]
+def _role(tree: Tree, tokens: list[Node], number: int, language: Language) -> tuple[str, Node | None]:
+    """A token's role, and its carrier if it is a name that hangs on one by a mark."""
+    token, rules = tokens[number], language.grammar.rules
     ancestors = tree.ancestors(token)
-    aliases = [node for node in ancestors if node[1:] == token[1:]]
-    parent = next((node for node in ancestors if node[1:] != token[1:]), aliases[-1])
+    aliases = [node[0] for node in ancestors if node[1:] == token[1:]]
+    parent = ancestors[min(len(aliases), len(ancestors) - 1)]
+    role = f"{aliases[0]} {aliases[-1]} {parent[0]}"
     if parent[1] == token[1]:
-        return f"{aliases[0][0]} {aliases[-1][0]} {parent[0]}", None
+        return role, None
     link = tokens[number - 1]
-    heads = (n for n in tree.nodes if n[1] == parent[1] and n[2] == tokens[number - 2][2])
-    is_link = number > 1 and link[1] > parent[1] and _LINK.fullmatch(tree.text_of(link))
-    carrier = next((head for head in heads if head[0] == parent[0] or head[0].islower()), None)
-    return f"{aliases[0][0]} {aliases[-1][0]} {parent[0]} {link[0]}", carrier if is_link else None
+    is_only_a_name = all(len(symbols) == 1 for alias in aliases[1:] for symbols in rules[alias])
+    if not (is_only_a_name and link[1] > parent[1] and _LINK.fullmatch(tree.text_of(link))):
+        return f"{role} {link[0]}", None
+    span = parent[1], tokens[number - 2][2]
+    return f"{role} {link[0]}", next((n for n in tree.nodes if n[1:] == span and n[0] in rules), None)
 
 
 def _kind(tree: Tree, token: Node, language: Language) -> str:

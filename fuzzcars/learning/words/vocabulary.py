@@ -4,7 +4,7 @@ import itertools
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -105,12 +105,15 @@ class Vocabulary:
                 mention.promise, mention.lines_behind = _LEAST_PROMISE if here else _TABLE_PROMISE, 0
         self._odds.clear()
 
-    def any(self, names_only: bool) -> Mention | None:
+    def draw(self, tried: Container[str], names_only: bool) -> Mention | None:
+        """By promise, of the words that have not been tried."""
         if names_only not in self._odds:
             mentions = [m for m in self._mentions if not names_only or self._is_name(m.word)]
+            mentions.sort(key=self._weight, reverse=True)
             self._odds[names_only] = mentions, list(itertools.accumulate(map(self._weight, mentions)))
         mentions, odds = self._odds[names_only]
-        return self._rng.choices(mentions, cum_weights=odds)[0] if mentions else None
+        drawn = self._rng.choices(mentions, cum_weights=odds, k=4) if mentions else []
+        return next((m for m in itertools.chain(drawn, mentions) if m.word not in tried), None)
 
     def related(self, word: str) -> list[Mention]:
         """Mentions within the code behind the word, and then those near it."""
@@ -122,15 +125,22 @@ class Vocabulary:
             for m in self._by_file[file]
             if m.line in lines
         ]
-        return within + [near for own in mentions for near in self.neighbours(own, _NEARBY_MENTIONS)]
+        return within + [near for own in mentions for near in self.neighbours(own, _NEARBY_MENTIONS)[::-1]]
 
     def same_file(self, word: str) -> list[Mention]:
         mentions = self._by_word.get(word)
         return self._by_file[max(mentions, key=lambda m: bool(m.callees)).file] if mentions else []
 
     def neighbours(self, mention: Mention, reach: int) -> list[Mention]:
-        near = self._mentions[max(mention.number - reach, 0) : mention.number + reach + 1]
-        return [other for other in near if other.file == mention.file and other is not mention]
+        """Those within this many mentions or lines of it, the nearest last."""
+        near = [
+            other
+            for other in self._mentions[max(mention.number - 4 * reach, 0) : mention.number + 4 * reach + 1]
+            if other.file == mention.file
+            and other is not mention
+            and min(abs(other.number - mention.number), abs(other.line - mention.line)) <= reach
+        ]
+        return sorted(near, key=lambda other: -abs(other.number - mention.number))
 
     def names_a_function(self, word: str) -> bool:
         return any(mention.callees for mention in self._by_word.get(word, ()))
