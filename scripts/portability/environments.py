@@ -40,8 +40,8 @@ def lowest_versions(folder: Path) -> Path:
 def _conda_python(folder: Path, *packages: str) -> Path:
     if not shutil.which("micromamba"):
         raise click.ClickException("This check needs micromamba on the PATH.")
-    create = ["micromamba", "create", "--quiet", "--yes", "--override-channels", "--channel=conda-forge"]
-    subprocess.run([*create, "--no-pyc", "--prefix", folder / "conda", *packages], check=True)
+    create = ["micromamba", "create", "--yes", "--override-channels", "--channel=conda-forge"]
+    _run(*create, "--no-pyc", "--prefix", folder / "conda", *packages)
     return folder / "conda/bin/python"
 
 
@@ -53,4 +53,11 @@ def _install(venv: Path, left_out: Collection[str], *options: str) -> Path:
 
 
 def _uv(*words: str | Path) -> None:
-    subprocess.run([sys.executable, "-m", "uv", "--quiet", *words], check=True)
+    _run(sys.executable, "-m", "uv", *words)
+
+
+def _run(*words: str | Path) -> None:
+    # Not --quiet, with which micromamba fails without a word.
+    result = subprocess.run(words, capture_output=True, text=True)
+    if result.returncode:
+        raise click.ClickException(f"Cannot make the environment:\n{result.stderr}")

@@ -37,8 +37,8 @@ class Project:
             timeout=_SECONDS_FOR_A_COMMAND,
         )
         if result.returncode != exit_code or "Traceback" in result.stderr:
-            output = result.stdout + result.stderr
-            raise click.ClickException(f"Exit code {result.returncode}, for {exit_code}:\n{output}")
+            ending = f"It should exit with {exit_code} and no traceback, and exited with {result.returncode}"
+            raise click.ClickException(f"{ending}:\n{result.stdout}{result.stderr}")
         return result.stdout
 
     def campaign(self, options: str, faults: set[str]) -> None:
