@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fuzzcars.core.caveats import Caveats
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.findings.baseline import Baseline
@@ -19,11 +20,13 @@ class CiJob:
     lcov: Path | None = None
     annotate: Path | None = None
 
-    def judge(self, record: RunRecord) -> None:
+    def judge(self, record: RunRecord, caveats: Caveats) -> None:
         if self.new_baseline:
             self.baseline.accept(record.findings, self.prune_baseline)
             self.baseline.save(self.new_baseline)
         self.baseline.apply(record.findings)
+        if caveat := self.baseline.caveat:
+            caveats.add(caveat)
         record.min_coverage = self.min_coverage
 
     def write_files(self, record: RunRecord) -> None:

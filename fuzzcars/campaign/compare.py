@@ -14,6 +14,7 @@ from fuzzcars.campaign.trial import Result, Task, run_trial
 from fuzzcars.campaign.versions import installed_versions
 from fuzzcars.cluster.parcel import Parcel
 from fuzzcars.cluster.pools import Pool, local_pool
+from fuzzcars.core.caveats import Caveats
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.progress import Progress
@@ -26,14 +27,15 @@ from fuzzcars.corpus.corpus import read_input
 from fuzzcars.corpus.folder import CampaignFolder
 from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.findings.baseline import Baseline
-from fuzzcars.findings.store import FindingStore
+from fuzzcars.findings.findings import Findings
 from fuzzcars.formats import Format
-from fuzzcars.grammar import Grammar
 from fuzzcars.report.comparison.exports import as_csv, as_markdown
 from fuzzcars.report.comparison.page import render_comparison
 from fuzzcars.report.figures import count, duration
 from fuzzcars.seeding.seeder import Seeder
 from fuzzcars.targets import toolchain
+from fuzzcars.targets.executor import Executor
+from fuzzcars.targets.faults import Sighting
 
 if TYPE_CHECKING:
     from fuzzcars.cluster.scheduler import Cluster
@@ -42,9 +44,9 @@ _MOST_NAMED = 4
 _REPORTS = {"report.html": render_comparison, "report.md": as_markdown, "trials.csv": as_csv}
 
 
-def examples_of(target: Target, grammar: Grammar) -> list[Path]:
+def examples_of(target: Target, format: Format) -> list[Path]:
     """What the `examples` arm starts from: the format's catalogue and the target's own inputs."""
-    return Format.of(grammar).example_files + list_inputs(map(Path, target.seeds))
+    return format.example_files + list_inputs(map(Path, target.seeds))
 
 
 class _Seeded(NamedTuple):
@@ -62,25 +64,27 @@ class Trials:
         record: Comparison,
         folder: CampaignFolder,
         build: Build,
-        grammar: Grammar,
+        format: Format,
         progress: Progress,
         cluster: "Cluster | None",
     ) -> None:
         self._record = record
         self._folder = folder
         self._build = build
-        self._grammar = grammar
+        self._format = format
         self._progress = progress
         self._cluster = cluster
-        self._parcel = Parcel.pack(build, grammar, travels=bool(cluster))
-        self._seeder = Seeder(record.plan.seeding, Format.of(grammar))
-        self._store = FindingStore(folder, build.target, record.plan.fuzzing)
+        self._parcel = Parcel.pack(build, format, travels=bool(cluster))
+        self._seeder = Seeder(record.plan.seeding, format)
+        self._findings: Findings
 
     def run(self, jobs: int, baseline: Baseline) -> None:
         """However it ends, the reports show the trials that are finished."""
         try:
             if slots := remaining_slots(self._record):
-                self._run(slots, jobs)
+                with Executor(self._build, self._record.plan.fuzzing, Caveats()) as executor:
+                    self._findings = Findings(self._folder, executor, None)
+                    self._run(slots, jobs)
         finally:
             shutil.rmtree(self._folder.scratch, ignore_errors=True)
             baseline.apply(self._record.findings)
@@ -114,7 +118,7 @@ class Trials:
         return self._folder.trials / f"{slot.arm}-{slot.number}"
 
     def _seed(self, batch: Sequence[Slot]) -> dict[Path, Seeding]:
-        plan, seedings = self._record.plan, {}
+        plan = self._record.plan
         # Steering would give each method prompts of its own.
         orders = {
             self._seeds_of(slot): Order(slot.random_seed, slot.arm, steer=False)
@@ -124,17 +128,23 @@ class Trials:
         for folder in orders:
             shutil.rmtree(folder, ignore_errors=True)  # an interrupted trial starts afresh
         if gpus := self._cluster and self._cluster.gpus():
-            return seed_remotely(gpus, self._parcel, plan.seeding, plan.fuzzing, orders, self._progress)
+            seedings, deaths = seed_remotely(
+                gpus, self._parcel, plan.seeding, plan.fuzzing, orders, self._progress
+            )
+            self._findings.examine(deaths, "seeding")
+            return seedings
+        seedings = {}
         for folder, (random_seed, method, steer) in orders.items():
-            with CoverageTracer(self._build, plan.fuzzing.timeout, plan.fuzzing.memory) as tracer:
+            with CoverageTracer(self._build, plan.fuzzing) as tracer:
                 seedings[folder] = self._seeder.write(
                     folder, random_seed, tracer, self._progress, method=method, steer=steer
                 )
+                self._findings.examine(tracer.deaths(), "seeding")
         return seedings
 
     def _task(self, slot: Slot, seeding: Seeding | None) -> _Seeded:
         plan = self._record.plan
-        files = examples_of(self._build.target, self._grammar) if slot.arm == "examples" else []
+        files = examples_of(self._build.target, self._format) if slot.arm == "examples" else []
         if seeding:
             files = [self._seeds_of(slot) / seed.name for seed in seeding.seeds]
         charged = min(seeding.cost.seconds, plan.fuzzing.time) if seeding and plan.charge_seeding else 0.0
@@ -152,8 +162,13 @@ class Trials:
 
     def _save(self, seeded: _Seeded, result: Result) -> Trial:
         slot, outcome = seeded.slot, result.outcome
-        met = zip(outcome.findings, result.failing_inputs, strict=True)
-        findings = {kept.id: kept for kept in (self._keep(finding, data, slot) for finding, data in met)}
+        met = zip(outcome.findings, result.sightings, strict=True)
+        findings = {
+            kept.id: kept for kept in (self._keep(finding, sighting, slot) for finding, sighting in met)
+        }
+        # What seeding has met, and no trial, must fail the comparison too.
+        told = {finding.id for finding in self._record.findings} | findings.keys()
+        findings |= {f.id: f for f in self._findings.all if f.id in self._findings.hits and f.id not in told}
         trial = Trial(
             arm=slot.arm,
             number=slot.number,
@@ -166,11 +181,8 @@ class Trials:
         save_record(self._folder.comparison, self._record)
         return trial
 
-    def _keep(self, finding: Finding, data: bytes, slot: Slot) -> Finding:
+    def _keep(self, finding: Finding, sighting: Sighting, slot: Slot) -> Finding:
         """File it under findings/, where all trials that meet one fault share a folder and an id."""
         source = "fuzzing" if finding.origin == "fuzzing" else "a seed"
-        kept = self._store.add(finding.fault, data, f"{source} in trial {slot.number} of {slot.arm}")
-        kept.hits += finding.hits - 1
-        kept.replays, kept.reproduced = finding.replays, finding.reproduced
-        self._store.save(kept)
+        kept = self._findings.adopt(finding, sighting, f"{source} in trial {slot.number} of {slot.arm}")
         return replace(kept, hits=finding.hits)

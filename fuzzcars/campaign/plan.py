@@ -22,6 +22,9 @@ def open_comparison(folder: CampaignFolder, plan: Plan, trials: int, keep_random
     record = load_record(folder.comparison, Comparison)
     if keep_random_seed:
         plan = msgspec.structs.replace(plan, random_seed=record.plan.random_seed)
+    plan = msgspec.structs.replace(plan, counts_whole_files=record.plan.counts_whole_files)
+    if record.plan.format_digest is None:  # format 1 did not record it
+        record.plan = msgspec.structs.replace(record.plan, format_digest=plan.format_digest)
     if changes := list(_changes(record.plan, plan)):
         raise InputError(
             f"{folder.root} holds a comparison with other settings: {'; '.join(changes)}.",
@@ -37,6 +40,8 @@ def _changes(saved: msgspec.Struct, asked: msgspec.Struct) -> Iterator[str]:
         now = getattr(asked, name)
         if isinstance(before, msgspec.Struct):
             yield from _changes(before, now)
+        elif before != now and name == "format_digest":
+            yield "the grammar's hints or examples, or the target's own inputs, have changed"
         elif before != now and name not in _MAY_CHANGE:
             yield f"{name.replace('_', ' ')} was {_shown(before)}, not {_shown(now)}"
 

@@ -11,7 +11,7 @@ from fuzzcars.core.records import load_record
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.target import Build, Target
 from fuzzcars.corpus.folder import CampaignFolder
-from fuzzcars.grammar import Grammar
+from fuzzcars.formats import Format
 
 
 def read_record(folder: CampaignFolder, target: Target | None) -> RunRecord:
@@ -26,7 +26,7 @@ def read_record(folder: CampaignFolder, target: Target | None) -> RunRecord:
     return record
 
 
-def open_record(folder: CampaignFolder, build: Build | None, grammar: Grammar | None) -> RunRecord:
+def open_record(folder: CampaignFolder, build: Build | None, format: Format | None) -> RunRecord:
     """The folder's record, brought up to date with what this run uses."""
     record = read_record(folder, build.target if build else None)
     for draft in [*folder.root.glob(".*.draft"), *folder.findings.glob("*/.*.draft")]:
@@ -35,19 +35,20 @@ def open_record(folder: CampaignFolder, build: Build | None, grammar: Grammar | 
     if build:
         record.target, record.target_spec = build.target.name, build.target.spec
         record.target_version = build.version
-    if grammar:
+    if format:
+        grammar = format.grammar
         record.grammar, record.grammar_sha256 = grammar.name, grammar.sha256
         is_the_targets = build and grammar.source == build.target.grammar
         record.chosen_grammar = None if is_the_targets else _seen_from(folder, grammar.source)
     return record
 
 
-def grammar_of(
+def format_of(
     folder: CampaignFolder, target: Target | None, given: str | None, progress: Progress
-) -> Grammar | None:
+) -> Format | None:
     """The one given now, or else the one last given to this campaign, or else the target's."""
     source = given or _recall(folder, target, progress) or (target and target.grammar)
-    return Grammar.load(source) if source else None
+    return Format.load(source) if source else None
 
 
 def _seen_from(folder: CampaignFolder, source: str) -> str:

@@ -1,4 +1,4 @@
-"""The fuzzing half of one trial. It shares no file with its caller, so any executor can run it."""
+"""The fuzzing half of one trial. It shares no file with its caller, so any pool can run it."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,17 +7,14 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from fuzzcars.campaign.stages import Stages
 from fuzzcars.cluster.parcel import Parcel
+from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.inputs import save_input
-from fuzzcars.core.progress import SILENT
 from fuzzcars.core.records.comparison import Outcome, line_ranges
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.corpus.folder import CampaignFolder
-from fuzzcars.coverage.measurement import measure, origins_of
-from fuzzcars.coverage.tracer import CoverageTracer
-from fuzzcars.engines.atheris import Supervisor
-from fuzzcars.findings.triage import Triage
-from fuzzcars.targets.executor import Rerunner
+from fuzzcars.targets.faults import Sighting
 
 _MOST_SEEDS_PAIRED = 200
 
@@ -31,29 +28,26 @@ class Task(NamedTuple):
 
 class Result(NamedTuple):
     outcome: Outcome
-    failing_inputs: list[bytes]
+    sightings: list[Sighting]
     """One for each of the outcome's findings."""
 
 
 def run_trial(task: Task) -> Result:
-    build, grammar = task.parcel.open()
-    settings = task.settings
+    build, format = task.parcel.open()
     with TemporaryDirectory(prefix="fuzzcars-") as scratch:
         folder = CampaignFolder(Path(scratch))
-        seeds = [save_input(folder.seeds, seed) for seed in task.seeds]
-        supervisor = Supervisor(build, grammar, folder, seeds, settings, task.random_seed)
-        sitting, store = supervisor.run(), supervisor.store
-        if store.findings:
-            with Rerunner(build, settings) as rerunner:
-                Triage(folder, store, rerunner, SILENT).check_findings()
-        failing = [store.inputs(finding)[0].read_bytes() for finding in store.findings]
-        with CoverageTracer(build, settings.timeout, settings.memory) as replayer:
-            survivors = (seed for seed in seeds if (folder.queue / seed.name).exists())
-            accepted = sum(replayer.trace(seed.read_bytes()).accepted for seed in survivors)
-            measurement = measure(replayer, folder.queue, origins_of({"seeds": seeds}), [sitting])
+        with Stages(build, format, folder, task.settings, {}) as stages:
+            stages.add({"seeds": [save_input(folder.seeds, seed) for seed in task.seeds]})
+            stages.fuzz(sitting := stages.new_sitting(task.random_seed))
+            measurement = stages.check_and_measure([sitting], minimize=False)
+            if (broken := stages.conclude()) or not measurement:
+                raise broken or BrokenRunError(f"{build.target.name} crashes as it starts.")
+            accepted = sum(stages.tracer.trace(seed).accepted for seed in task.seeds if seed in stages.corpus)
+            findings = list(map(task.parcel.with_home_paths, stages.findings.all))
+            sightings = list(map(stages.findings.sighting_of, findings))
     coverage = measurement.coverage
     outcome = Outcome(
-        seeds=len(seeds),
+        seeds=len(task.seeds),
         accepted_seeds=accepted,
         diversity=diversity(task.seeds),
         from_seeds=measurement.over_time[0].totals,
@@ -62,9 +56,10 @@ def run_trial(task: Task) -> Result:
         covered={file.name: line_ranges(file.covered) for file in coverage.files if file.covered},
         executions=sitting.executions,
         seconds=sitting.seconds,
-        findings=task.parcel.with_home_paths(store.findings),
+        findings=findings,
+        unchecked=stages.caveats.sentences,
     )
-    return Result(outcome, failing)
+    return Result(outcome, sightings)
 
 
 def diversity(seeds: Sequence[bytes]) -> float | None:

@@ -4,6 +4,9 @@ A command imports the rest of fuzzcars inside its function, so that `--help` ans
 """
 
 import errno
+import os
+import sys
+import traceback
 from importlib import import_module
 from typing import Any
 
@@ -26,6 +29,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        if sys.getfilesystemencoding() == "ascii":  # no path or flag with an accent could be passed on
+            os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         from fuzzcars.cli.output import escape_what_stdout_cannot_encode, print_error
 
@@ -41,6 +49,11 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted. What was saved is kept.", err=True)
             ctx.exit(_INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:  # Python's own exit code for this is 1, which would mean a finding
+            print_error(BrokenRunError("fuzzcars itself has failed.", traceback.format_exc()))
+            ctx.exit(BrokenRunError.exit_code)
 
 
 def _explain(error: OSError) -> FuzzcarsError:

@@ -18,10 +18,11 @@ from fuzzcars.cli.options import (
 from fuzzcars.cli.options.ci_job import ci_job_options
 from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.target import target_options
-from fuzzcars.cli.output import print_json, say, show_progress
-from fuzzcars.core.records.findings import Finding
+from fuzzcars.cli.output import print_json, print_unchecked, say, show_progress
+from fuzzcars.core.records.coverage import Totals
+from fuzzcars.core.records.findings import STATUSES, Finding
 from fuzzcars.core.records.fuzzing import FuzzSettings
-from fuzzcars.core.records.run import RunRecord
+from fuzzcars.core.records.run import Measurement, RunRecord
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Target
 from fuzzcars.corpus.folder import CampaignFolder
@@ -60,14 +61,14 @@ def conduct(
     seeding: SeedingSettings | None = None,
     cluster: "Cluster | None" = None,
 ) -> None:
-    from fuzzcars.campaign.record import grammar_of
+    from fuzzcars.campaign.record import format_of
     from fuzzcars.campaign.run import Campaign, run_campaign
 
     folder = CampaignFolder.of(target.name, out)
     with show_progress() as progress:
         campaign = Campaign(
             target=target,
-            grammar=grammar_of(folder, target, grammar, progress),
+            format=format_of(folder, target, grammar, progress),
             folder=folder,
             fuzzing=fuzzing,
             random_seed=random_seed,
@@ -83,29 +84,33 @@ def conduct(
 
 def print_finding(finding: Finding) -> None:
     known = finding.status == "baseline"
-    say(f"\n{finding.fault.title}{' (in the baseline)' if known else ''}", "bold" if known else "bold red")
+    label = "" if finding.status == "new" else " (in the baseline)" if known else f" ({finding.status})"
+    say(f"\n{finding.fault.title}{label}", "bold" if known else "bold red")
     say("  " + finding.fault.message.partition("\n")[0][:200])
-    for frame in finding.fault.stack[:1]:
+    for frame in finding.fault.own_stack[:1]:
         say(f"  at {frame.file}:{frame.line}")
+    if finding.fails and finding.status != "new":
+        say(f"  {finding.remark or STATUSES[finding.status]}")
     say(f"  {finding.command}")
 
 
 def _print_document(record: RunRecord, folder: CampaignFolder) -> None:
-    assert record.measurement
-    sitting = record.fuzzings[-1]
+    sitting, measurement = record.fuzzings[-1], record.measurement
     print_json(
         {
             "target": record.target,
             "version": record.target_version,
-            **asdict(record.measurement.coverage.totals),
-            "by_origin": record.measurement.by_origin,
+            **asdict(measurement.coverage.totals if measurement else Totals()),
+            "by_origin": measurement.by_origin if measurement else [],
             "below_floor": record.below_floor,
             "executions": sitting.executions,
             "seconds": sitting.seconds,
             "mutator_share": sitting.mutator_share,
             "random_seed": sitting.random_seed,
-            "findings": [finding for finding in record.findings if finding.status != "fixed"],
+            "findings": [finding for finding in record.findings if finding.is_open],
             "fixed": [finding.id for finding in record.findings if finding.status == "fixed"],
+            "expected": [finding.id for finding in record.findings if finding.status == "expected"],
+            "unchecked": record.unchecked,
             "out": folder.root,
             "report": folder.report,
         }
@@ -113,30 +118,39 @@ def _print_document(record: RunRecord, folder: CampaignFolder) -> None:
 
 
 def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
-    from fuzzcars.report.figures import ORIGIN_NAMES, count, percent, ratio
+    from fuzzcars.report.figures import count
 
-    assert record.measurement
-    sitting, totals = record.fuzzings[-1], record.measurement.coverage.totals
+    sitting = record.fuzzings[-1]
     say(f"{record.target}: {record.target_version}", "bold")
     rate = sitting.executions / (sitting.seconds or 1)
     say(f"Fuzzed    {sitting.seconds:.0f} s, {count(sitting.executions, 'execution')} ({rate:,.0f} a second)")
-    share = percent(ratio(totals.lines_covered, totals.lines_total))
-    say(f"Covered   {share} of lines ({totals.lines_covered:,} of {totals.lines_total:,})")
-    before = 0
-    for step in record.measurement.by_origin:
-        added, before = step.totals.lines_covered - before, step.totals.lines_covered
-        say(f"          {added:>+7,} from {ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')})")
+    if record.measurement:
+        _print_coverage(record.measurement)
     if record.below_floor:
         say(f"          That is below --min-coverage {record.min_coverage:g}.", "bold red")
-    statuses = [finding.status for finding in record.findings]
-    names = {"new": "new", "baseline": "in the baseline", "fixed": "fixed"}
-    tally = ", ".join(f"{statuses.count(s)} {name}" for s, name in names.items() if s in statuses)
+    statuses = Counter(finding.status for finding in record.findings)
+    names = {status: "in the baseline" if status == "baseline" else status for status in STATUSES}
+    tally = ", ".join(f"{statuses[status]} {name}" for status, name in names.items() if statuses[status])
     say(f"Findings  {tally} ({folder.findings})" if tally else "Findings  none")
     say(f"Report    {folder.report}")
-    _print_new([finding for finding in record.findings if finding.status == "new"])
+    print_unchecked(record.unchecked)
+    _print_failing([finding for finding in record.findings if finding.fails])
 
 
-def _print_new(findings: list[Finding]) -> None:
+def _print_coverage(measurement: Measurement) -> None:
+    from fuzzcars.report.figures import ORIGIN_NAMES, count, percent, ratio
+
+    totals = measurement.coverage.totals
+    share = percent(ratio(totals.lines_covered, totals.lines_total))
+    apart = f", apart from {totals.import_lines:,} that run on import" if totals.import_lines else ""
+    say(f"Covered   {share} of lines ({totals.lines_covered:,} of {totals.lines_total:,}{apart})")
+    before = 0
+    for step in measurement.by_origin:
+        added, before = step.totals.lines_covered - before, step.totals.lines_covered
+        say(f"          {added:>+7,} from {ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')})")
+
+
+def _print_failing(findings: list[Finding]) -> None:
     for finding in findings[:_FINDINGS_SHOWN]:
         print_finding(finding)
     if len(findings) > _FINDINGS_SHOWN:

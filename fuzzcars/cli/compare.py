@@ -13,7 +13,7 @@ from fuzzcars.cli.options.cluster import cluster_option
 from fuzzcars.cli.options.fuzzing import fuzzing_options
 from fuzzcars.cli.options.seeding import seeding_options
 from fuzzcars.cli.options.target import target_options
-from fuzzcars.cli.output import print_json, say, show_progress, stdout
+from fuzzcars.cli.output import print_json, print_unchecked, say, show_progress, stdout
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.records.comparison import ARMS, CONTROLS, Arm, Comparison, Plan
 from fuzzcars.core.records.fuzzing import FuzzSettings
@@ -75,14 +75,16 @@ def command(
     from fuzzcars.campaign.compare import Trials, examples_of
     from fuzzcars.campaign.plan import open_comparison
     from fuzzcars.findings.baseline import Baseline
-    from fuzzcars.grammar import Grammar
+    from fuzzcars.formats import Format
     from fuzzcars.report.comparison import exports
     from fuzzcars.targets.builds import prepare
+    from fuzzcars.targets.cache import digest, file_digest
 
     if not (grammar := grammar or target.grammar):
         raise InputError(f"{target.name} has no grammar to make seeds from.", "Name one with --grammar.")
-    language = Grammar.load(grammar)
-    arms = _arms(methods, has_examples=bool(examples_of(target, language)))
+    language = Format.load(grammar)
+    examples = examples_of(target, language)
+    arms = _arms(methods, has_examples=bool(examples))
     known = Baseline(baseline) if baseline else Baseline()
     folder = CampaignFolder.of(f"{target.name}-compare", out)
     with show_progress() as progress, exclusive_use(folder):
@@ -93,7 +95,9 @@ def command(
             target_options=target.options,
             target_version=build.version,
             grammar=language.name,
-            grammar_sha256=language.sha256,
+            grammar_sha256=language.grammar.sha256,
+            format_digest=digest(language.digest, [file_digest(file) for file in examples]),
+            counts_whole_files=False,
             methods=arms,
             seeding=replace(seeding, time_budget=fuzzing.time / 2) if charge_seeding else seeding,
             fuzzing=replace(fuzzing, jobs=1),
@@ -102,12 +106,13 @@ def command(
         )
         unchosen = ctx.get_parameter_source("random_seed") is ParameterSource.DEFAULT
         record = open_comparison(folder, plan, trials, keep_random_seed=unchosen)
+        build = replace(build, target=replace(target, counts_whole_files=record.plan.counts_whole_files))
         Trials(record, folder, build, language, progress, cluster).run(fuzzing.jobs, known)
     if as_json:
         print_json(exports.as_json(record))
     else:
         _print_summary(record, folder)
-    ctx.exit(1 if any(finding.status == "new" for finding in record.findings) else 0)
+    ctx.exit(int(any(finding.fails for finding in record.findings)))
 
 
 def _arms(methods: str | None, has_examples: bool) -> tuple[Arm, ...]:
@@ -147,6 +152,7 @@ def _print_summary(record: Comparison, folder: CampaignFolder) -> None:
     for sighting in analysis.sightings(record):
         say(f"\nFound: {sighting.finding.fault.title}, in {sighting.met_in}", "red")
         say(f"  {sighting.finding.command}")
+    print_unchecked(record.unchecked)
     answer, *remarks = verdict(record, rows)
     say(f"\n{answer}", "bold")
     for remark in remarks:

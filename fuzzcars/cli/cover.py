@@ -38,8 +38,10 @@ def command(
 
     Each PATH is an input, or a folder of them.
     """
+    from fuzzcars.core.caveats import Caveats
+    from fuzzcars.core.feedback import Verdict
+    from fuzzcars.corpus.folder import inputs_among
     from fuzzcars.coverage.tracer import CoverageTracer, trace_files
-    from fuzzcars.findings.store import inputs_among
     from fuzzcars.report import coverage_files
     from fuzzcars.targets.builds import prepare
 
@@ -48,9 +50,11 @@ def command(
         raise InputError(f"There are no inputs in {', '.join(map(str, paths))}.")
     with show_progress() as progress:
         build = prepare(target, progress)
-        with CoverageTracer(build, limits.timeout, limits.memory) as replayer:
-            accepted = sum(trace.accepted for _, trace in trace_files(replayer, inputs, progress))
-            coverage = replayer.coverage()
+        with CoverageTracer(build, limits, Caveats(progress)) as tracer:
+            verdicts = {file: trace.verdict for file, trace in trace_files(tracer, inputs, progress)}
+            coverage = tracer.coverage()
+    accepted = sum(verdict is Verdict.ACCEPTED for verdict in verdicts.values())
+    died = [file for file, verdict in verdicts.items() if verdict is Verdict.DIED]
     if lcov:
         write_atomically(lcov, coverage_files.lcov(coverage).encode())
     if annotate:
@@ -58,10 +62,12 @@ def command(
     if as_json:
         files = [{"name": file.name, **asdict(file.totals)} for file in coverage.files]
         about = {"target": target.name, "version": build.version, "inputs": len(inputs), "accepted": accepted}
-        print_json({**about, **asdict(coverage.totals), "files": files})
+        print_json({**about, **asdict(coverage.totals), "died": died, "files": files})
     else:
         say(f"{target.name}: {build.version}", "bold")
         say(f"Inputs: {len(inputs):,}, of which the target accepts {accepted:,}")
+        if died:
+            say(f"It fails on {len(died):,}, such as {died[0]}. `fuzzcars replay` shows how.", "bold red")
         _print_table(coverage)
 
 
@@ -79,3 +85,5 @@ def _print_table(coverage: Coverage) -> None:
     for name, totals, style in [*rows, (total, coverage.totals, "bold")]:
         lines = cell(totals.lines_covered, totals.lines_total)
         say(f"{lines}  {cell(totals.branches_covered, totals.branches_total)}  {name}", style)
+    if coverage.totals.import_lines:
+        say(f"\n{count(coverage.totals.import_lines, 'more line')} run on import, and do not count.")

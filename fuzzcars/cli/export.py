@@ -15,7 +15,6 @@ from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Target
 from fuzzcars.corpus.folder import CampaignFolder
-from fuzzcars.formats import Format
 
 if TYPE_CHECKING:
     from fuzzcars.corpus.exporting import Export
@@ -45,20 +44,21 @@ def command(
     Writes a dictionary, and a corpus of the campaign's queue and seeds, the target's own seeds and the
     format's examples. Inputs that fail are left out, since they would stop another fuzzer at its start.
     """
-    from fuzzcars.campaign.record import grammar_of
+    from fuzzcars.campaign.record import format_of
+    from fuzzcars.core.caveats import Caveats
     from fuzzcars.corpus.exporting import write_export
     from fuzzcars.engines.dictionaries import dictionary_text
-    from fuzzcars.findings.replaying import faults_of
+    from fuzzcars.findings.replaying import sightings_of
     from fuzzcars.targets.builds import native_fuzzer, prepare
-    from fuzzcars.targets.executor import Rerunner
+    from fuzzcars.targets.executor import Executor
 
     campaign = CampaignFolder.of(target.name, out)
     campaign.refuse_if_foreign()
     with show_progress() as progress:
-        language = grammar_of(campaign, target, grammar, progress)
+        language = format_of(campaign, target, grammar, progress)
         dictionary = dictionary_text(target, language)
         saved = [folder for folder in (campaign.queue, campaign.seeds) if folder.exists()]
-        examples = Format.of(language).example_files if language and not no_examples else []
+        examples = language.example_files if language and not no_examples else []
         if not (files := list_inputs([*saved, *map(Path, target.seeds)]) + examples):
             raise InputError(
                 f"There are no inputs in {campaign.root}.", "Run `fuzzcars run` first, or give --out."
@@ -66,8 +66,12 @@ def command(
         if not saved:
             progress.note(f"There is no campaign in {campaign.root}, so only starting inputs are exported.")
         build = prepare(target, progress)
-        with Rerunner(build, limits) as rerunner:
-            failing = {file for file, _ in faults_of(rerunner, files, progress)}
+        with Executor(build, limits, Caveats(progress)) as executor:
+            failing = set()
+            for done, file in enumerate(files):
+                progress.update("Replaying", done, len(files), f"{done:,} of {len(files):,} inputs")
+                if sightings_of(executor, file):
+                    failing.add(file)
         if not (passing := [file for file in files if file not in failing]):
             raise InputError(
                 "Every input fails, so there is nothing to export.", "`fuzzcars replay` shows how."

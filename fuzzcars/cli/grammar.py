@@ -85,8 +85,8 @@ def _check(grammar: "Grammar", files: list[Path], target: Target | None) -> _Res
         from fuzzcars.coverage.tracer import CoverageTracer
         from fuzzcars.targets.builds import prepare
 
-        with show_progress() as progress, CoverageTracer(prepare(target, progress)) as replayer:
-            result.target = judge_by_target(grammar, replayer, progress)
+        with show_progress() as progress, CoverageTracer(prepare(target, progress)) as tracer:
+            result.target = judge_by_target(grammar, tracer, progress)
     return result
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,11 +10,16 @@ from fuzzcars.cli.options import Duration, grammar_option, json_option
 from fuzzcars.cli.options.fuzzing import limit_options
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
+from fuzzcars.core.caveats import Caveats
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import write_atomically
+from fuzzcars.core.inputs import save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build, Target
+
+if TYPE_CHECKING:
+    from fuzzcars.targets.faults import Sighting
 
 
 @click.command("minimize")
@@ -67,36 +73,44 @@ def _shrink(
     progress: Progress,
 ) -> tuple[int, int]:
     from fuzzcars.findings.minimizing import minimize
-    from fuzzcars.findings.replaying import faults_of
+    from fuzzcars.findings.replaying import sightings_of
     from fuzzcars.grammar import Grammar
-    from fuzzcars.targets.executor import Rerunner
+    from fuzzcars.targets.executor import Executor
+
+    others: dict[object, Path] = {}
+
+    def keep_other(other: "Sighting") -> None:
+        if other.fault.signature not in others:
+            path = others[other.fault.signature] = save_input(Path(f"{out}.others"), other.data)
+            progress.note(f"Met another fault, {other.fault.title}. Its input is {path}.")
 
     grammar = grammar or build.target.grammar
     loaded = Grammar.load(grammar) if grammar else None
-    with Rerunner(build, limits) as rerunner:
-        fault = dict(faults_of(rerunner, [file], progress)).get(file)
-        if not fault:
+    with Executor(build, limits, Caveats(progress)) as executor:
+        if not (sightings := sightings_of(executor, file)):
             raise InputError(
                 f"{file} does not fail, so there is no fault to keep.", "To prune, name a folder."
             )
-        progress.update("Minimising", detail=fault.title)
-        data = file.read_bytes()
-        smallest = minimize(rerunner, loaded, data, fault.signature, seconds)
+        sighting = next((each for each in sightings if each.is_fatal), sightings[0])
+        progress.update("Minimising", detail=sighting.fault.title)
+        smallest = minimize(executor, loaded, sighting, seconds, keep_other).data
     write_atomically(out, smallest)
-    return len(data), len(smallest)
+    return len(sighting.data), len(smallest)
 
 
 def _prune(
     build: Build, folder: Path, out: Path, limits: FuzzSettings, progress: Progress
 ) -> tuple[int, int]:
+    from fuzzcars.corpus.folder import inputs_among
     from fuzzcars.coverage.tracer import CoverageTracer, prune
-    from fuzzcars.findings.store import inputs_among
 
     files = inputs_among([folder])
     if not files:
         raise InputError(f"There are no inputs in {folder}.")
-    with CoverageTracer(build, limits.timeout, limits.memory) as replayer:
-        kept = prune(replayer, files, progress)
+    with CoverageTracer(build, limits, Caveats(progress)) as tracer:
+        kept = prune(tracer, files, progress)
+        if tracer.deaths():
+            progress.note("Some of the inputs fail. `fuzzcars replay` shows how.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out.parent, prefix=".") as scratch:  # so that `out` is whole or not there
         draft = Path(scratch, "kept")

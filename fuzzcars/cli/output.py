@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -21,10 +22,22 @@ stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 _SECONDS_BETWEEN_LINES = 10
+_CI_COMMAND = re.compile(r"^[ \t]*::|##(?=\w*\[)", re.MULTILINE)
 
 
 def say(text: str, style: str = "") -> None:
-    stdout.print(printable(text), style=style)
+    stdout.print(_inert(text), style=style)
+
+
+def _inert(text: str) -> str:
+    """A CI system reads `::error::` at the start of a line, and `##[error]` anywhere, as a command."""
+    return _CI_COMMAND.sub(lambda mark: f"{mark[0][:-1]}\\x{ord(mark[0][-1]):02x}", printable(text))
+
+
+def print_unchecked(sentences: list[str]) -> None:
+    """Each was told in full as it happened, and stands in the reports, so its first sentence will do."""
+    for number, sentence in enumerate(sentences):
+        say(f"{'' if number else 'Unchecked':<10}{sentence.partition('. ')[0].rstrip('.')}.", "yellow")
 
 
 def escape_what_stdout_cannot_encode() -> None:
@@ -35,11 +48,11 @@ def escape_what_stdout_cannot_encode() -> None:
 
 def print_json(document: object) -> None:
     # Unlike msgspec, json escapes all that a terminal could act on.
-    click.echo(json.dumps(msgspec.to_builtins(document, enc_hook=str)))
+    click.echo(json.dumps(msgspec.to_builtins(document, enc_hook=str)).replace("##", "#\\u0023"))
 
 
 def print_error(error: FuzzcarsError) -> None:
-    stderr.print(Text.assemble(("Error: ", "bold red"), printable(str(error))))
+    stderr.print(Text.assemble(("Error: ", "bold red"), _inert(str(error))))
 
 
 class _Lines(Progress):
@@ -56,7 +69,7 @@ class _Lines(Progress):
             self.note(f"{stage}{share}: {detail}" if detail else f"{stage}{share}")
 
     def note(self, text: str) -> None:
-        stderr.print(printable(text))
+        stderr.print(_inert(text))
 
 
 class _Bar(_Lines):

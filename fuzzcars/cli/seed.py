@@ -17,6 +17,7 @@ from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import Progress
+from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.core.target import Build, Target
 from fuzzcars.corpus.folder import CampaignFolder, exclusive_use
@@ -44,19 +45,25 @@ def command(
     With --target they also pass the format's check, and coverage steers them. Run again, it makes only the
     seeds that are still missing from --count.
     """
-    from fuzzcars.campaign.record import grammar_of
-    from fuzzcars.campaign.seeds import top_up_seeds
+    from fuzzcars.campaign.record import format_of, open_record
+    from fuzzcars.campaign.seeds import Seeds
+    from fuzzcars.campaign.stages import Stages
 
     folder = CampaignFolder.of(target.name if target else Path(grammar or "").stem, out)
     with show_progress() as progress:
-        if not (language := grammar_of(folder, target, grammar, progress)):
+        if not (language := format_of(folder, target, grammar, progress)):
             raise InputError("Seeds need a grammar.", "Give --grammar, or a --target that names one.")
         with exclusive_use(folder):
             build = _build_if_possible(target, progress) if target else None
             settings = replace(seeding, use_examples=not no_examples)
-            result = top_up_seeds(
-                build, language, folder, settings, random_seed, progress, for_target=bool(target)
-            )
+            record = open_record(folder, build, language)
+            seeds = Seeds(language, folder, record, progress)
+            if build:
+                with Stages(build, language, folder, FuzzSettings(), record.origins, progress) as stages:
+                    result = seeds.top_up(settings, random_seed, stages.tracer)
+                    stages.findings.examine(stages.tracer.deaths(), "seeding")
+            else:
+                result = seeds.top_up(settings, random_seed, None, for_target=bool(target))
 
     if as_json:
         made = {"seeds": len(result.seeds), "folder": folder.seeds, "shortfall": result.shortfall}

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -16,12 +17,13 @@ from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.files import cache_folder, write_atomically
 from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.neighbours import lies_in, modules_used_by
-from fuzzcars.core.records.findings import Finding
+from fuzzcars.core.records.findings import Fault, Finding
 from fuzzcars.core.target import Build, Target, bundled_targets, load_target
 from fuzzcars.formats import Format
-from fuzzcars.grammar import Grammar
 from fuzzcars.targets.builds import compiled_files, prepare
 from fuzzcars.targets.cache import cached_folder, digest
+
+Stored = TypeVar("Stored", Fault, Finding)
 
 _MOST_MEBIBYTES = 64
 
@@ -31,17 +33,16 @@ class Parcel:
     target: Target
     version: str
     grammar: str | None
-    """What `Grammar.load` takes."""
+    """What `Format.load` takes."""
     files: dict[str, bytes] | None
     """The user's own, by their absolute paths. None for a process on this machine."""
 
     @staticmethod
-    def pack(build: Build, grammar: Grammar | None, travels: bool) -> "Parcel":
-        format_files = Format.of(grammar).files if grammar else []
-        files = _read([*_target_files(build), *format_files]) if travels else None
-        return Parcel(build.target, build.version, grammar.source if grammar else None, files)
+    def pack(build: Build, format: Format | None, travels: bool) -> "Parcel":
+        files = _read([*_target_files(build), *(format.files if format else [])]) if travels else None
+        return Parcel(build.target, build.version, format.source if format else None, files)
 
-    def open(self) -> tuple[Build, Grammar | None]:
+    def open(self) -> tuple[Build, Format | None]:
         """On the machine that is to run it."""
         target, grammar = self.target, self.grammar
         if self.files is not None:
@@ -53,12 +54,12 @@ class Parcel:
                 f"{target.name} is now {build.version} on {socket.gethostname()}, not {self.version}.",
                 "Results of different versions cannot be merged. Use the same one throughout.",
             )
-        return build, Grammar.load(grammar) if grammar else None
+        return build, Format.load(grammar) if grammar else None
 
-    def with_home_paths(self, findings: list[Finding]) -> list[Finding]:
-        """Their stacks name the user's files, and not this machine's copies."""
+    def with_home_paths(self, value: Stored) -> Stored:
+        """Its stack names the user's files, and not this machine's copies."""
         mirror = msgspec.json.encode(str(cache_folder().resolve() / self._cache_entry))[1:-1]
-        return msgspec.json.decode(msgspec.json.encode(findings).replace(mirror, b""), type=list[Finding])
+        return msgspec.json.decode(msgspec.json.encode(value).replace(mirror, b""), type=type(value))
 
     @property
     def _cache_entry(self) -> str:
@@ -132,8 +133,14 @@ def _moved_target(target: Target, mirror: Path) -> Target:
     if library and library.path:
         library = replace(library, path=_moved(library.path, mirror))
     if target.spec in bundled_targets():
+        here = load_target(target.spec)
         return replace(
-            load_target(target.spec), expect=target.expect, measure=target.measure, library=library
+            target,
+            folder=here.folder,
+            harness=here.harness,
+            seeds=here.seeds,
+            dictionaries=here.dictionaries,
+            library=library,
         )
     return replace(
         target,

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from fuzzcars.core.errors import InputError
 
 T = TypeVar("T")
 
+_FEW_FILES = 1000
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds grammars/, seeds/ and targets/ inside the package, a checkout beside it.
 BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
@@ -39,15 +41,42 @@ def read_toml(path: Path, shape: type[T]) -> T:
 
 
 def write_atomically(path: Path, data: bytes, staging: Path | None = None) -> None:
-    """Write the whole file or nothing, even if the process is killed or the disk is full.
+    """Write the whole file or nothing, even if the process is killed, the disk is full or the power fails.
 
     The draft lies in `staging`, on the same file system, where the file's own folder must hold no strays.
     """
-    draft = (staging or path.parent) / f".{path.name}.{os.getpid()}.draft"
-    for folder in {path.parent, draft.parent}:
+    write_all({path: data}, staging or path.parent)
+
+
+def write_all(files: Mapping[Path, bytes], staging: Path) -> None:
+    """Each file as by `write_atomically`, but many share one wait for the disk."""
+    drafts = {path: staging / f".{path.name}.{os.getpid()}.draft" for path in files}
+    folders = {path.parent for path in files}
+    for folder in {*folders, staging}:
         folder.mkdir(parents=True, exist_ok=True)
     try:
-        draft.write_bytes(data)
-        draft.replace(path)
+        for path, draft in drafts.items():
+            with draft.open("wb") as file:
+                file.write(files[path])
+                if len(files) <= _FEW_FILES:
+                    file.flush()
+                    os.fsync(file.fileno())
+        if len(files) > _FEW_FILES:
+            os.sync()
+        while drafts:
+            drafts[path := next(reversed(drafts))].replace(path)
+            del drafts[path]
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+    for folder in folders:
+        sync_folder(folder)
+
+
+def sync_folder(folder: Path) -> None:
+    """A rename is safe only once its folder is on the disk."""
+    fd = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    finally:
+        os.close(fd)

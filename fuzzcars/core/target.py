@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -13,6 +13,10 @@ from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.files import BUNDLED, read_toml
 from fuzzcars.core.formats import format_names
 from fuzzcars.core.neighbours import C_SUFFIXES, module_of, modules_used_by, sources_beside_headers
+
+Sanitizer = Literal["address", "undefined"]
+SANITIZERS: tuple[Sanitizer, ...] = get_args(Sanitizer)
+_TESTS = re.compile(r"(?:^|/)(?:tests?/|(?:tests|conftest|test_[^/]*|[^/]*_test)\.py$)")
 
 
 class Library(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -57,7 +61,7 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     include: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     link: tuple[str, ...] = ()
-    sanitizers: tuple[Literal["address", "undefined"], ...] = ("address",)
+    sanitizers: tuple[Sanitizer, ...] = SANITIZERS
     library: Library | None = None
 
     def __post_init__(self) -> None:
@@ -85,6 +89,8 @@ class Target(Manifest, frozen=True, kw_only=True):
     allow_write: tuple[str, ...] = ()
     """Folders that it may change, beside its scratch folder."""
     allow_network: bool = False
+    counts_whole_files: bool = False
+    """See `Plan.counts_whole_files`."""
 
     @property
     def language(self) -> Literal["c", "python"]:
@@ -96,6 +102,12 @@ class Build(Struct, frozen=True, kw_only=True):
 
     target: Target
     version: str
+    code: str
+    """A digest of all its code, which changes with any fix."""
+    blind_spots: tuple[str, ...] = ()
+    """Code that it calls and that gives no feedback, each as a sentence."""
+    is_a_shell: bool = False
+    """It may be no more than a wrapper around those."""
     library: str | None = None
     """The instrumented shared object that exports LLVMFuzzerTestOneInput. None for Python."""
     replayer: str | None = None
@@ -105,14 +117,18 @@ class Build(Struct, frozen=True, kw_only=True):
     """What `library` is linked from."""
     python_code: tuple[tuple[str, str], ...] = ()
     """The short name and the path of each measured Python file or package."""
+    takes_text: bool = False
 
     def python_files(self) -> dict[str, Path]:
-        """Each measured Python file, by its short name."""
-        return {
-            str(Path(name, file.relative_to(path))): file.resolve()
-            for name, path in self.python_code
-            for file in sorted(Path(path).rglob("*.py") if Path(path).is_dir() else [Path(path)])
-        }
+        """Each measured Python file, by its short name. A package's own tests are left out."""
+        entry = (self.target.function or "").partition(":")[0].replace(".", "/") + ".py"
+        files = {}
+        for name, path in self.python_code:
+            for file in sorted(Path(path).rglob("*.py") if Path(path).is_dir() else [Path(path)]):
+                short_name = str(Path(name, within := file.relative_to(path)))
+                if not _TESTS.search(str(within)) or short_name == entry or self.target.counts_whole_files:
+                    files[short_name] = file.resolve()
+        return files
 
 
 def bundled_targets() -> list[str]:
@@ -124,6 +140,7 @@ def load_target(
     expect: Iterable[str] = (),
     measure: Iterable[str] = (),
     source: Path | None = None,
+    sanitizers: str | None = None,
     allow_write: Iterable[Path] = (),
     allow_network: bool = False,
 ) -> Target:
@@ -138,6 +155,11 @@ def load_target(
             raise InputError(f"--source replaces a target's [library], and {target.name} has none.")
         target = replace(target, library=replace(target.library, path=_existing(Path.cwd(), str(source))))
         options.append(f"--source={source.resolve()}")
+    if sanitizers is not None:
+        if target.language != "c":
+            raise InputError(f"--sanitizers are for C and C++, but {target.name} is a Python target.")
+        target = replace(target, sanitizers=_sanitizers(sanitizers))
+        options.append(f"--sanitizers={sanitizers}")
     folders = tuple(_existing(Path.cwd(), str(folder)) for folder in allow_write)
     options += [f"--allow-write={folder}" for folder in folders] + ["--allow-network"] * allow_network
     return replace(
@@ -148,6 +170,13 @@ def load_target(
         allow_network=allow_network,
         options=tuple(options),
     )
+
+
+def _sanitizers(names: str) -> tuple[Sanitizer, ...]:
+    asked = re.findall(r"[^,\s]+", names.lower())
+    if unknown := next((name for name in asked if name not in (*SANITIZERS, "none")), None):
+        raise unknown_name("sanitizer", unknown, SANITIZERS, "or none")
+    return tuple(name for name in SANITIZERS if name in asked)
 
 
 def _find(spec: str) -> Target:

@@ -1,87 +1,76 @@
-"""queue/, and the scratch folders through which workers add to it."""
+"""queue/: the inputs of a campaign, each with where it came from."""
 
 import os
-import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
-
-from fuzzcars.core.inputs import input_name, save_input
-from fuzzcars.core.progress import Progress
+from fuzzcars.core.files import write_all
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT
+from fuzzcars.core.records.run import Origin
 from fuzzcars.corpus.folder import CampaignFolder
-from fuzzcars.worker.protocol import Death
 
 _SHORTEST_LIMIT = 4096
+_FILES_AT_ONCE = 5000
 
 
-class Queue:
-    """libFuzzer's writes are not atomic, so it writes to `found`, and only whole files go on to queue/.
+class Corpus:
+    """Each file is named by its SHA-1. One that a user has put there under another name counts too."""
 
-    What a killed run left in the scratch folders is taken up by the next.
-    """
+    def __init__(self, campaign: CampaignFolder, origins: dict[str, Origin] | None = None) -> None:
+        """`origins` is that of the campaign's record, and is kept up to date."""
+        self.folder, self._staging = campaign.queue, campaign.scratch
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._origins = {} if origins is None else origins
+        self._files: dict[str, Path] = {}
+        self.sizes = {
+            entry.name: entry.stat().st_size for entry in os.scandir(self.folder) if entry.is_file()
+        }
+        """Of each input, by its name."""
 
-    def __init__(self, campaign: CampaignFolder) -> None:
-        self.folder = campaign.queue
-        self.found = campaign.scratch / "found"
-        self.suspects = campaign.scratch / "suspects"
-        self.origins: dict[str, Path] = {}
-        """The starting inputs, by their names in queue/."""
-        for folder in (self.folder, self.found, self.suspects):
-            folder.mkdir(parents=True, exist_ok=True)
-        self.names = {path.name for path in self.folder.iterdir()}
-        self._collected: set[str] = set()
+    def __contains__(self, data: bytes) -> bool:
+        return input_name(data) in self.sizes
 
-    def stage(self, starting_inputs: list[Path], failing: Collection[str]) -> None:
-        """Copy in all but those that are known to fail."""
-        for path in starting_inputs:
-            data = read_input(path)
-            name = input_name(data)
-            self.origins.setdefault(name, path)
-            if name not in self.names and name not in failing:
-                self._add(data)
+    def read(self, name: str) -> bytes:
+        return read_input(self.folder / name)
 
-    def length_limit(self, asked: int | None, progress: Progress) -> int:
-        """The value for -max_len. By default a starting input may double, but only once over all runs."""
-        sizes = [path.stat().st_size for path in self.origins.values()]
-        queued = [path.stat().st_size for path in self.folder.iterdir()]
-        limit = asked or min(max(_SHORTEST_LIMIT, 2 * max(sizes, default=0), *queued), LONGEST_INPUT)
-        if cut := sum(size > limit for size in sizes):
-            fix = " A larger --max-len takes more." if limit < LONGEST_INPUT else ""
-            progress.note(
-                f"Fuzzing sees only the first {limit:,} bytes of {cut} of the starting inputs.{fix}"
-            )
-        return limit
+    def origin(self, name: str) -> Origin:
+        return self._origins.get(name, "fuzzing")
 
-    def collect(self) -> dict[str, float]:
-        """Take in what the workers found. Returns when each new file was written, in epoch seconds."""
-        written = {}
-        for name in set(os.listdir(self.found)) - self._collected:  # noqa: PTH208 - paths are slow to make
-            try:
-                data, modified = (self.found / name).read_bytes(), (self.found / name).stat().st_mtime
-            except FileNotFoundError:  # libFuzzer has replaced it by a shorter one
-                continue
-            if input_name(data) == name:
-                if name not in self.names:
-                    self._add(data)
-                    written[name] = modified
-                self._collected.add(name)
-        return written
+    def source_of(self, data: bytes, otherwise: str) -> str:
+        """The file that it was given as, for a finding to name."""
+        return str(self._files.get(input_name(data), otherwise))
 
-    def deaths(self) -> Iterator[Death]:
-        """Those that workers have left. Each stays on disk until the caller has dealt with it."""
-        for path in sorted(self.suspects.glob("[!.]*"), key=lambda path: path.stat().st_mtime_ns):
-            yield msgspec.msgpack.decode(path.read_bytes(), type=Death)
-            path.unlink()
+    def add(self, inputs: Iterable[bytes], origin: Origin) -> dict[str, bytes]:
+        """Returns those that are new, by their names. Of two equal inputs, the first keeps its origin."""
+        new = {name: data for data in inputs if (name := input_name(data)) not in self.sizes}
+        if origin != "fuzzing":
+            self._origins |= dict.fromkeys(new, origin)
+        write_all({self.folder / name: data for name, data in new.items()}, self._staging)
+        self.sizes |= {name: len(data) for name, data in new.items()}
+        return new
 
-    def forget_found(self) -> None:
-        """Once it is collected, and no worker runs."""
-        shutil.rmtree(self.found)
-        self.found.mkdir()
+    def add_files(self, paths: list[Path], origin: Origin, failing: set[bytes]) -> None:
+        """Those that are known to fail stay out."""
+        for start in range(0, len(paths), _FILES_AT_ONCE):
+            inputs = {read_input(path): path for path in reversed(paths[start : start + _FILES_AT_ONCE])}
+            for data, path in inputs.items():
+                self._files.setdefault(name := input_name(data), path)
+                self._origins.setdefault(name, origin)
+            self.add(inputs.keys() - failing, origin)
 
-    def _add(self, data: bytes) -> None:
-        self.names.add(save_input(self.folder, data).name)
+    def remove(self, data: bytes) -> None:
+        self.sizes.pop(name := input_name(data), None)
+        (self.folder / name).unlink(missing_ok=True)
+
+    def length_limit(self) -> int:
+        """The default of --max-len. A starting input may double, but only once over all runs."""
+        starting = (2 * self.sizes.get(name, 0) for name in self._files)
+        return min(max(_SHORTEST_LIMIT, *starting, *self.sizes.values(), 0), LONGEST_INPUT)
+
+    def longer_than(self, limit: int) -> int:
+        """How many of the files that were given."""
+        return sum(path.stat().st_size > limit for path in self._files.values())
 
 
 def read_input(path: Path) -> bytes:

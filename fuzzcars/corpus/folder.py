@@ -1,6 +1,6 @@
 """The folder of a campaign or a comparison."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,10 @@ from pathlib import Path
 import filelock
 
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.inputs import list_inputs
+
+# What a finding's folder holds beside its inputs.
+_NOTES = FINDING_RECORD, STACK, SCRIPT, EARLIER = "finding.json", "stack.txt", "reproduce.sh", "earlier.json"
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,16 @@ class CampaignFolder:
         return self.root / ".work"
 
     @property
+    def found(self) -> Path:
+        """Where an engine writes, on the way to queue/."""
+        return self.scratch / "found"
+
+    @property
+    def measured(self) -> Path:
+        """What has been measured so far. It only saves time, so it may be deleted."""
+        return self.root / ".measured"
+
+    @property
     def lock(self) -> Path:
         return self.root / ".lock"
 
@@ -95,3 +109,15 @@ def exclusive_use(folder: CampaignFolder) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def inputs_among(paths: Iterable[Path]) -> list[Path]:
+    """Like `list_inputs`, but of a campaign's or a finding's folder it takes only the inputs."""
+    files = list_inputs(part for path in paths for part in _parts_with_inputs(path))
+    return [p for p in files if not (p.name in _NOTES and p.with_name(FINDING_RECORD).exists())]
+
+
+def _parts_with_inputs(path: Path) -> list[Path]:
+    campaign = CampaignFolder(path)
+    parts = list(filter(Path.is_dir, (campaign.seeds, campaign.trials, campaign.queue, campaign.findings)))
+    return parts if parts and (campaign.record.is_file() or campaign.comparison.is_file()) else [path]

@@ -1,63 +1,112 @@
-"""Coverage by origin and over time, from one replay of queue/ in the order in which its inputs arrived."""
+"""Coverage by origin and over time. A continued campaign replays only the inputs that are new."""
 
-from collections.abc import Mapping
+import contextlib
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import get_args
 
-from fuzzcars.core.inputs import input_name
+import msgspec
+from msgspec import Struct, field
+
+from fuzzcars.core.files import write_atomically
 from fuzzcars.core.progress import SILENT, Progress
+from fuzzcars.core.records.coverage import Totals
 from fuzzcars.core.records.fuzzing import Fuzzing
 from fuzzcars.core.records.run import CoveragePoint, Measurement, Origin, OriginCoverage
-from fuzzcars.corpus.corpus import read_input
+from fuzzcars.corpus.corpus import Corpus
 from fuzzcars.coverage.tracer import CoverageTracer
 
 _POINTS = 8  # each costs a summary of the whole target
 
 
-def origins_of(starting_inputs: Mapping[Origin, list[Path]]) -> dict[str, Origin]:
-    """By their names in queue/. Of two equal inputs, the one given first counts."""
-    pairs = [(origin, path) for origin, paths in starting_inputs.items() for path in paths]
-    return {input_name(read_input(path)): origin for origin, path in reversed(pairs)}
+class Measured(Struct):
+    """What earlier runs have measured, and with that checked."""
+
+    key: str
+    """Of the code, and of all else that decides how an input runs."""
+    names: set[str] = field(default_factory=set)
+    useful: dict[Origin, list[str]] = field(default_factory=dict)
+    """For each origin, some of its inputs that cover what all of them do."""
+    counts: bytes = b""
+    by_origin: dict[Origin, Totals] = field(default_factory=dict)
+    over_time: list[CoveragePoint] = field(default_factory=list)
+
+    @staticmethod
+    def load(path: Path, key: str, corpus: Corpus) -> "Measured":
+        """A blank one if the code has changed, or an input that counted is gone."""
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            saved = msgspec.msgpack.decode(path.read_bytes(), type=Measured)
+            if saved.key == key and all(n in corpus.sizes for names in saved.useful.values() for n in names):
+                return saved
+        return Measured(key)
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, msgspec.msgpack.encode(self))
+
+    def lacking(self, corpus: Corpus) -> list[str]:
+        """The smallest first."""
+        return sorted(corpus.sizes.keys() - self.names, key=lambda name: (corpus.sizes[name], name))
 
 
 def measure(
-    replayer: CoverageTracer,
-    queue: Path,
-    origins: Mapping[str, Origin],
+    tracer: CoverageTracer,
+    corpus: Corpus,
     sittings: list[Fuzzing],
+    measured: Measured,
     progress: Progress = SILENT,
 ) -> Measurement:
-    """`replayer` has traced nothing yet. An input that `origins` does not name came from fuzzing."""
-    files = sorted(queue.iterdir())
-    traced = 0
+    """It brings `measured` up to date."""
+    new = measured.lacking(corpus)
+    tracer.reset(measured.counts)
+    _trace_as_they_came(tracer, corpus, new, sittings, measured, progress)
+    coverage, measured.counts = tracer.coverage(), tracer.counts()
+    measured.names.update(new)
 
-    def trace(batch: list[Path]) -> None:
-        nonlocal traced
-        for file in batch:
-            progress.update("Measuring coverage", traced, len(files), f"{traced:,} of {len(files):,} inputs")
-            replayer.trace(file.read_bytes())
-            traced += 1
+    inputs = Counter(map(corpus.origin, corpus.sizes))
+    origins: list[Origin] = [origin for origin in get_args(Origin) if inputs[origin]]
+    leading, last = origins[:-1], origins[-1] if origins else None
+    if not measured.by_origin.keys() >= {*leading} or any(corpus.origin(name) != last for name in new):
+        tracer.reset()
+        for origin in leading:
+            for name in measured.useful.get(origin, []):
+                tracer.trace(corpus.read(name))
+            measured.by_origin[origin] = tracer.totals()
+    by_origin = [
+        OriginCoverage(
+            origin, inputs[origin], coverage.totals if origin == last else measured.by_origin[origin]
+        )
+        for origin in origins
+    ]
+    return Measurement(coverage=coverage, by_origin=by_origin, over_time=measured.over_time)
 
-    by_origin = []
-    for origin in get_args(Origin):
-        if batch := [file for file in files if origins.get(file.name) == origin]:
-            trace(batch)
-            by_origin.append(OriginCoverage(origin, len(batch), replayer.totals()))
-    over_time = [CoveragePoint(0, replayer.totals())]
 
-    arrival, duration = _arrivals(sittings)
-    waiting = found = [file for file in files if file.name not in origins]
+def _trace_as_they_came(
+    tracer: CoverageTracer,
+    corpus: Corpus,
+    names: list[str],
+    sittings: list[Fuzzing],
+    measured: Measured,
+    progress: Progress,
+) -> None:
+    arrival, end = _arrivals(sittings)
+    start = measured.over_time[-1].seconds if measured.over_time else 0.0
     # Coverage grows fastest at first, so the points lie closest there.
-    for moment in (duration * (point / _POINTS) ** 2 for point in range(1, _POINTS)):
-        trace([file for file in waiting if arrival.get(file.name, duration) <= moment])
-        waiting = [file for file in waiting if arrival.get(file.name, duration) > moment]
-        over_time.append(CoveragePoint(round(moment, 3), replayer.totals()))
-    trace(waiting)
-    coverage = replayer.coverage()
-    over_time.append(CoveragePoint(round(duration, 3), coverage.totals))
-    if found:
-        by_origin.append(OriginCoverage("fuzzing", len(found), coverage.totals))
-    return Measurement(coverage=coverage, by_origin=by_origin, over_time=over_time)
+    moments = [round(end * (point / _POINTS) ** 2, 3) for point in range(_POINTS + 1)]
+    if measured.over_time:
+        moments = [moment for moment in moments if moment > start] or [measured.over_time.pop().seconds]
+    due = {name: arrival.get(name, end if corpus.origin(name) == "fuzzing" else 0) for name in names}
+    waiting, done = sorted(names, key=due.__getitem__)[::-1], 0
+    seen: defaultdict[Origin, int] = defaultdict(int)
+    for number, moment in enumerate(moments, 1):
+        while waiting and (due[waiting[-1]] <= moment or number == len(moments)):
+            progress.update("Measuring coverage", done, len(names), f"{done:,} of {len(names):,} inputs")
+            name, done = waiting.pop(), done + 1
+            features, origin = tracer.trace(corpus.read(name)).features, corpus.origin(name)
+            if features & ~seen[origin]:
+                seen[origin] |= features
+                measured.useful.setdefault(origin, []).append(name)
+        totals = tracer.coverage().totals if number == len(moments) else tracer.totals()
+        measured.over_time.append(CoveragePoint(moment, totals))
 
 
 def _arrivals(sittings: list[Fuzzing]) -> tuple[dict[str, float], float]:

@@ -1,81 +1,77 @@
 """Coverage by replay: inputs run one at a time, in another process, on a build that counts lines."""
 
-import multiprocessing
-import subprocess
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from multiprocessing.connection import Connection
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from msgspec.structs import astuple
 
-from fuzzcars.core.errors import BrokenRunError, InputError
+from fuzzcars.core.caveats import Caveats
+from fuzzcars.core.errors import InputError
 from fuzzcars.core.feedback import SourceLine, Trace, Verdict
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.coverage import Coverage, FileCoverage, Totals
-from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.core.records.fuzzing import LONGEST_INPUT, FuzzSettings
 from fuzzcars.core.target import Build
 from fuzzcars.coverage.c_meter import CMeter
+from fuzzcars.coverage.meter import Meter
 from fuzzcars.coverage.python_meter import PythonMeter
-from fuzzcars.targets.containment import Contained
+from fuzzcars.targets.faults import Sighting
+
+Death = tuple[bytes, Sighting | None]
+"""An input that died, and the report of that if there is one."""
 
 _LIMITS = FuzzSettings()
 _LARGEST_MEBIBYTES = 64
-_START_TIMEOUT = 120
-_GRACE = 2
-"""Seconds past its timeout after which an input that would not stop is killed from outside."""
+_DEATHS_OF_A_KIND = 3
 
 
 class CoverageTracer:
-    """Traces inputs, and sums up all that it has traced. An input that crashes or hangs is not accepted."""
+    """Traces inputs, and sums up all that it has traced. It judges nothing: `deaths` go to `Findings`."""
 
-    def __init__(self, build: Build, timeout: float = _LIMITS.timeout, memory: int = _LIMITS.memory) -> None:
-        self._build = build
-        self._timeout = timeout
-        self._memory = memory
-        self._scratch = TemporaryDirectory(prefix="fuzzcars-")
-        self._folder = Path(self._scratch.name)
-        self._meter = (CMeter if build.target.language == "c" else PythonMeter)(build, self._folder)
-        self._server = ExitStack()
-        self._connection: Connection | None = None
+    def __init__(self, build: Build, limits: FuzzSettings = _LIMITS, caveats: Caveats | None = None) -> None:
+        self._name = build.target.name
+        self._meter: Meter = (CMeter if build.library else PythonMeter)(build, limits, caveats or Caveats())
+        self._deaths: list[Death] = []
+        self._kinds_of_death: Counter[object] = Counter()
         self._seen = 0
         self._totals: Totals | None = None
         """Good until an input takes a new edge."""
+        self._coverage: Coverage | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
-        self._scratch.cleanup()
+        self._meter.close()
 
     def trace(self, data: bytes) -> Trace:
-        try:
-            self._connect().send_bytes(data)
-        except ConnectionError:  # killed from outside since the last input
-            self._stop()
-            self._connect().send_bytes(data)
-        answer = _receive(self._connect(), self._timeout + _GRACE)
-        if not answer:
-            self._stop()
+        trace, crash = self._meter.run(data)
+        if trace.verdict is Verdict.DIED:
+            self._kinds_of_death[kind := crash.fault.signature if crash else trace.features] += 1
+            if self._kinds_of_death[kind] <= _DEATHS_OF_A_KIND:
+                self._deaths.append((data[:LONGEST_INPUT], crash))
+        if trace.features | self._seen != self._seen or trace.verdict is Verdict.DIED:
+            self._seen |= trace.features
             self._totals = None
-            return Trace(0, Verdict.DIED)
-        features = self._meter.features(answer[1:])
-        if features | self._seen != self._seen:
-            self._seen |= features
-            self._totals = None
-        return Trace(features, Verdict(answer[0]))
+        return trace
+
+    def deaths(self) -> list[Death]:
+        """A few inputs for each way in which some have died since the last call."""
+        deaths, self._deaths = self._deaths, []
+        return deaths
 
     def totals(self) -> Totals:
         self._totals = self._totals or _sum(self._files(with_lines=False))
         return self._totals
 
     def coverage(self) -> Coverage:
-        files = self._files(with_lines=True)
-        self._totals = _sum(files)
-        return Coverage(self._totals, files)
+        if not self._coverage or self._coverage.totals is not self._totals:
+            files = self._files(with_lines=True)
+            self._totals = _sum(files)
+            self._coverage = Coverage(self._totals, files)
+        return self._coverage
 
     def source_lines(self) -> Iterator[SourceLine]:
         for file in self.coverage().files:
@@ -85,50 +81,24 @@ class CoverageTracer:
                 if number in executable:
                     yield SourceLine(file.name, number, text.decode(errors="replace"), number in covered)
 
-    def reset(self) -> None:
-        """Forget what was traced. Feature bits keep their meaning."""
-        self._stop()
+    def counts(self) -> bytes:
+        return self._meter.counts()
+
+    def reset(self, counts: bytes = b"") -> None:
+        """Forget what was traced, and go on from earlier `counts`. Feature bits keep their meaning."""
         self._meter.forget()
         self._seen, self._totals = 0, None
+        if counts:
+            self._meter.resume(counts)
 
     def _files(self, with_lines: bool) -> list[FileCoverage]:
-        self._connect()  # what loading the target runs counts even before any input
         files = self._meter.files(with_lines)
         if not files:
-            raise InputError(f"No code of {self._build.target.name} is measured.", "Check `measure`.")
+            raise InputError(f"No code of {self._name} is measured.", "Check `measure`.")
         return files
 
-    def _connect(self) -> Connection:
-        if self._connection:
-            return self._connection
-        ours, theirs = multiprocessing.Pipe()
-        with theirs:
-            server = self._server.enter_context(
-                Contained(
-                    [*self._meter.command, str(theirs.fileno()), str(self._timeout), str(self._memory)],
-                    self._build.target,
-                    environment=self._meter.environment,
-                    pass_fds=[theirs.fileno()],
-                    output=subprocess.DEVNULL,
-                    writable=[self._folder],
-                )
-            )
-        self._server.enter_context(ours)
-        if _receive(ours, _START_TIMEOUT) is None:
-            self._stop()
-            raise BrokenRunError(
-                f"{self._build.target.name} did not start for coverage (status {server.exit_code()}).",
-                "It crashes or hangs before its first input, or needs more --memory.",
-            )
-        self._connection = ours
-        return ours
 
-    def _stop(self) -> None:
-        self._server.close()
-        self._connection = None
-
-
-def prune(replayer: CoverageTracer, files: Iterable[Path], progress: Progress = SILENT) -> list[Path]:
+def prune(tracer: CoverageTracer, files: Iterable[Path], progress: Progress = SILENT) -> list[Path]:
     """The files that together take every edge that all of them take. Smaller ones are preferred."""
 
     def adding(traces: Iterable[tuple[Path, int]]) -> Iterator[tuple[Path, int]]:
@@ -140,27 +110,20 @@ def prune(replayer: CoverageTracer, files: Iterable[Path], progress: Progress = 
                 yield file, features
 
     by_size = sorted(files, key=lambda file: (file.stat().st_size, file))
-    traced = ((file, trace.features) for file, trace in trace_files(replayer, by_size, progress))
+    traced = ((file, trace.features) for file, trace in trace_files(tracer, by_size, progress))
     kept = list(adding(traced))
     # Larger files often cover all that a smaller one was kept for.
     return sorted(file for file, _ in adding(reversed(kept)))
 
 
 def trace_files(
-    replayer: CoverageTracer, files: list[Path], progress: Progress
+    tracer: CoverageTracer, files: list[Path], progress: Progress
 ) -> Iterator[tuple[Path, Trace]]:
     if huge := next((file for file in files if file.stat().st_size > _LARGEST_MEBIBYTES << 20), None):
         raise InputError(f"{huge} is too large to measure: the limit is {_LARGEST_MEBIBYTES} MiB.")
     for done, file in enumerate(files):
         progress.update("Measuring coverage", done, len(files), f"{done:,} of {len(files):,} inputs")
-        yield file, replayer.trace(file.read_bytes())
-
-
-def _receive(connection: Connection, timeout: float) -> bytes | None:
-    try:
-        return connection.recv_bytes() if connection.poll(timeout) else None
-    except (EOFError, ConnectionError):
-        return None
+        yield file, tracer.trace(file.read_bytes())
 
 
 def _sum(files: list[FileCoverage]) -> Totals:

@@ -1,250 +1,214 @@
-"""Keeps workers fuzzing for the time asked, and saves what they find as they find it."""
+"""Keeps Atheris workers fuzzing on this machine."""
 
+import contextlib
+import itertools
+import os
 import random
 import re
+import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.core.caveats import Caveats
+from fuzzcars.core.files import write_atomically
 from fuzzcars.core.inputs import input_name
 from fuzzcars.core.progress import SILENT, Progress
-from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings, MemoryPoint
+from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Build
-from fuzzcars.corpus.corpus import Queue
 from fuzzcars.corpus.folder import CampaignFolder
 from fuzzcars.engines.dictionaries import dictionary_text
-from fuzzcars.findings.store import FindingStore, now
-from fuzzcars.grammar import Grammar
+from fuzzcars.engines.engine import News, Tally
+from fuzzcars.formats import Format
 from fuzzcars.targets.faults import FaultReader
 from fuzzcars.targets.processes import SECONDS_TO_START, WorkerProcess
-from fuzzcars.targets.toolchain import require
-from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan
+from fuzzcars.worker.protocol import KILLED, LOADING, RUNNING, FuzzPlan, Incident, Status, Suspects
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SECONDS_BETWEEN_COLLECTIONS = 0.5
-_SECONDS_BETWEEN_RECORDS = 30
-_SECONDS_TO_PROVE_FEEDBACK = 5
 _SECONDS_FOR_STACKS = 3
-_EDGES_OF_A_WRAPPER = 10
-_MEMORY_POINTS = 200
-_FAILURES_FORGIVEN = 2
+_MESSAGES_PER_LOOK = 200
+_FAILURES_IN_A_ROW = 3
+_SECONDS_OF_A_GOOD_LIFE = 10
+_EDGES_OF_A_BRANCH = 3  # an entry and the two ways
 _LOG_LINE = re.compile(r"^#(\d+)\t(\w+) *(?:cov: (\d+))?", re.MULTILINE)
 
 
-class Supervisor:
+class AtherisEngine:
+    """libFuzzer's writes are not atomic, so it writes to a scratch folder, and only whole files are news."""
+
     def __init__(
         self,
         build: Build,
-        grammar: Grammar | None,
+        format: Format | None,
         folder: CampaignFolder,
-        starting_inputs: list[Path],
         settings: FuzzSettings,
         random_seed: int,
+        caveats: Caveats,
         progress: Progress = SILENT,
     ) -> None:
-        require("atheris")
-        self._build, self._progress = build, progress
+        self._build, self._settings, self._caveats, self._progress = build, settings, caveats, progress
         self._rng = random.Random(random_seed)
-        self._queue = queue = Queue(folder)
-        self.store = FindingStore(folder, build.target, settings)
-        self._faults = FaultReader(build.library, settings)
-        self._process_died = False
-        queue.collect()
-        queue.forget_found()
-        self._file_deaths()
-        confirmed = (finding for finding in self.store.findings if finding.reproduced)
-        failing = {
-            input_name(path.read_bytes()) for finding in confirmed for path in self.store.inputs(finding)
-        }
-        queue.stage(starting_inputs, failing)
-        self._settings = settings = replace(
-            settings,
-            max_len=queue.length_limit(settings.max_len, progress),
-            mutator=settings.mutator if grammar else "bytes",
-        )
-        dictionary, words = folder.scratch / "dictionary", dictionary_text(build.target, grammar)
-        dictionary.write_text(words, encoding="utf-8")
+        self._faults = FaultReader(build)
+        self._found = folder.found.resolve()
+        shutil.rmtree(self._found, ignore_errors=True)
+        self._found.mkdir(parents=True)
+        dictionary, words = folder.scratch / "dictionary", dictionary_text(build.target, format)
+        write_atomically(dictionary, words.encode())
         self._plan = FuzzPlan(
-            grammar=grammar.source if grammar and settings.mutator == "grammar" else None,
+            grammar=format.source if format and settings.mutator == "grammar" else None,
             random_seed=random_seed,
-            queue=str(queue.folder.resolve()),
-            found=str(queue.found.resolve()),
-            suspects=str(queue.suspects.resolve()),
+            queue=str(folder.queue.resolve()),
+            found=str(self._found),
             dictionary=str(dictionary.resolve()) if words else None,
         )
-        self.sitting = Fuzzing(settings=settings, random_seed=random_seed, started=now())
-        """Kept up to date, so it is of use after an interruption too."""
-        self._workers: list[WorkerProcess] = []
-        self._ended: list[WorkerProcess] = []
+        self.tally = Tally()
+        self._news = News()
+        self._workers: dict[WorkerProcess, float] = {}
+        """Each with when it was started."""
+        self._statuses: list[Status] = []
+        self._corpus_runs: dict[int, int] = {}
+        """The executions that running the corpus took each worker, by the id of its status."""
+        self._collected: set[str] = set()
+        self._collected_at = 0.0
         self._failures = 0
-        self._corpus_run: tuple[float, int] | None = None
-        """When a worker had first run all of the corpus, and how many executions that took."""
-        self._started = time.monotonic()
-        self._started_epoch = time.time()
+        self._started: float | None = None
+        self._cannot_start = False
 
-    def run(self, on_record: Callable[[], None] = lambda: None) -> Fuzzing:
-        """`on_record` is called from time to time, and at the end however that comes, to save `sitting`."""
-        try:
-            if self._settings.time:
-                self._start()
-                self._fuzz(on_record)
-        finally:
-            while self._workers:
-                self._end(self._workers[0])
-            self._collect()
-            for finding in self.sitting.findings:
-                self.store.save(finding)
-            on_record()
-        self._queue.forget_found()
-        self._prove(last_chance=True)
-        if self._settings.time and not self._corpus_run:
-            self._progress.note("--time ran out before all starting inputs had run, so nothing was mutated.")
-        return self.sitting
+    @property
+    def is_done(self) -> bool:
+        return self.tally.seconds >= self._settings.time or self._cannot_start
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """The time counts from when the target is loaded."""
         for _ in range(self._settings.jobs):
             self._add_worker()
-        while not all(worker.status.ready for worker in self._workers):
+        deadline = time.monotonic() + SECONDS_TO_START
+        while (loading := [w for w in self._workers if not w.status.ready]) and not self._cannot_start:
             self._progress.update("Loading the target")
-            if time.monotonic() - self._started > SECONDS_TO_START:
-                raise next(worker for worker in self._workers if not worker.status.ready).failure()
+            if time.monotonic() > deadline:
+                raise loading[0].failure()
             self._look()
-        self._started, self._started_epoch = time.monotonic(), time.time()
+        self._started = time.monotonic()
 
-    def _fuzz(self, on_record: Callable[[], None]) -> None:
-        sitting, collected, recorded = self.sitting, 0.0, 0.0
-        self._show()
-        while sitting.seconds < self._settings.time:
-            if sitting.seconds - collected >= _SECONDS_BETWEEN_COLLECTIONS:
-                collected = sitting.seconds
-                self._collect()
-                self._prove()
-                self._show()
-            if sitting.seconds - recorded >= _SECONDS_BETWEEN_RECORDS:
-                recorded = sitting.seconds
-                on_record()
-            self._look()
-            sitting.seconds = round(time.monotonic() - self._started, 3)
-        self._stop()
+    def offer(self, data: bytes) -> None:
+        self._collected.add(name := input_name(data))
+        (self._found / name).write_bytes(data)  # each worker reads this folder once a second
 
-    def _stop(self) -> None:
-        """An input that is running may be a hang, so it gets its time."""
+    def poll(self) -> News:
+        self._look()
+        if self._started:
+            self.tally.seconds = round(time.monotonic() - self._started, 3)
+        if self.tally.seconds - self._collected_at >= _SECONDS_BETWEEN_COLLECTIONS:
+            self._collect()
+        return self._take_news()
+
+    def stop(self, at_once: bool) -> News:
         last = {worker: worker.status.executions for worker in self._workers}
-        deadline = time.monotonic() + self._settings.timeout + _SECONDS_FOR_STACKS
-        while self._workers and time.monotonic() < deadline:
+        deadline = time.monotonic() + (0 if at_once else self._settings.timeout + _SECONDS_FOR_STACKS)
+        while self._workers:
             for worker in list(self._workers):
-                status = worker.status
-                if status.size == IDLE or status.executions != last[worker] or worker.exit_code is not None:
+                status, is_late = worker.status, time.monotonic() >= deadline
+                is_idle = status.phase != RUNNING or status.executions != last[worker]
+                if is_idle or is_late or worker.process.exit_code() is not None:
                     self._end(worker)
-            time.sleep(0.005)
+                    if not is_idle and is_late and not at_once:
+                        self._caveats.add(
+                            "An input was still running when fuzzing ended, and was not checked."
+                        )
+                else:
+                    self._read(worker)
+                    time.sleep(0.005)
+        self._collect()
+        return self._take_news()
 
     def _add_worker(self) -> None:
-        plan = replace(self._plan, random_seed=self._rng.randrange(1, 2**31))  # to libFuzzer, 0 means any
-        self._workers.append(WorkerProcess(self._build, self._settings, plan))
+        plan = replace(self._plan, random_seed=self._rng.getrandbits(31))
+        worker = WorkerProcess(self._build, self._settings, self._caveats, plan)
+        self._workers[worker] = time.monotonic()
+        self._statuses.append(worker.status)
 
     def _end(self, worker: WorkerProcess) -> None:
-        self._read_log(worker)
-        self._workers.remove(worker)
-        self._ended.append(worker)
-        worker.end()
+        del self._workers[worker]
+        worker.process.end()
+        try:
+            self._read(worker, most=None)
+        finally:
+            worker.end()
 
     def _look(self) -> None:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-        for worker in list(self._workers):
-            self._read_log(worker)
-            if worker.exit_code is None:
+        for worker, born in list(self._workers.items()):
+            if (exit_code := worker.process.exit_code()) is None:
+                self._read(worker)
                 continue
-            if worker.exit_code not in KILLED:
-                self._failures += 1
-                if not worker.status.ready or self._failures > _FAILURES_FORGIVEN:
-                    self._collect()
-                    raise worker.failure()
-            self._progress.note(f"A worker ended with exit code {worker.exit_code}. Another takes its place.")
+            self._read(worker, most=None)
+            failure = worker.failure(last := worker.last_incident)
             self._end(worker)
+            if last and last.phase == LOADING and last.is_the_targets:
+                self._cannot_start = True
+                continue
+            if exit_code not in KILLED and not (last and last.exit_code in KILLED):
+                is_young = time.monotonic() - born < _SECONDS_OF_A_GOOD_LIFE
+                self._failures = self._failures + 1 if is_young else 1
+                if not worker.status.ready or self._failures >= _FAILURES_IN_A_ROW:
+                    raise failure
+            self._progress.note(f"A worker ended with exit code {exit_code}. Another takes its place.")
             self._add_worker()
 
-    def _read_log(self, worker: WorkerProcess) -> None:
+    def _read(self, worker: WorkerProcess, most: int | None = _MESSAGES_PER_LOOK) -> None:
+        tally = self.tally
         for executions, event, edges in _LOG_LINE.findall(worker.read_log()):
-            self.sitting.edges = max(self.sitting.edges, int(edges or 0))
-            if event == "INITED" and not self._corpus_run:
-                self._corpus_run = (self.sitting.seconds, int(executions))
+            tally.edges = max(tally.edges, int(edges or 0))
+            if event == "INITED":
+                self._corpus_runs.setdefault(id(worker.status), int(executions))
+                tally.mutating_since = tally.seconds if tally.mutating_since is None else tally.mutating_since
+        for message in itertools.islice(worker.messages(), most):
+            if isinstance(message, Suspects):
+                self._news.suspects += message.inputs
+            elif isinstance(message, Incident) and message.is_the_targets:
+                blocked = bool(worker.process.fence.blocks)
+                self._news.sightings += self._faults.sightings(message, self._settings, blocked)
+                tally.deaths += message.exit_code is not None
+                tally.cut_short += message.cut_short
+        worker.process.tell_blocks()
 
     def _collect(self) -> None:
-        sitting = self.sitting
-        self._file_deaths()
-        for name, written in self._queue.collect().items():
-            sitting.found_at[name] = round(min(max(written - self._started_epoch, 0.001), sitting.seconds), 3)
-        statuses = [worker.status for worker in self._workers + self._ended]
-        sitting.executions = sum(status.executions for status in statuses)
-        mutator_seconds = sum(status.mutator_seconds for status in statuses)
-        sitting.mutator_share = round(mutator_seconds / (sitting.seconds * self._settings.jobs or 1), 4)
-        sitting.findings = [finding for finding in self.store.findings if finding.id in self.store.hits]
-        mebibytes = max((worker.status.mebibytes for worker in self._workers), default=0)
-        if mebibytes and sitting.seconds >= len(sitting.memory) * self._settings.time / _MEMORY_POINTS:
-            sitting.memory.append(MemoryPoint(sitting.seconds, mebibytes))
+        tally = self.tally
+        self._collected_at = tally.seconds
+        began = time.time() - (time.monotonic() - (self._started or 0))
+        for name, (data, modified) in whole_inputs(self._found, self._collected).items():
+            self._collected.add(name)
+            self._news.found[data] = round(min(max(modified - began, 0.001), tally.seconds), 3)
 
-    def _file_deaths(self) -> None:
-        for death in self._queue.deaths():
-            fault, name = self._faults.read(death), input_name(death.data)
-            self._process_died |= not death.raised
-            origin = str(self._queue.origins.get(name, "fuzzing"))
-            finding = self.store.add(fault, death.data, origin, keep=name in self._queue.names)
-            finding.hits += death.hits - 1
-            self.store.announce(finding, self._progress)
-
-    def _prove(self, last_chance: bool = False) -> None:
-        """Atheris runs on, and says nothing, if it gets no feedback or never calls the mutator."""
-        if not self._corpus_run:
-            return
-        since, corpus_executions = self._corpus_run
-        if not last_chance and self.sitting.seconds - since < _SECONDS_TO_PROVE_FEEDBACK:
-            return
-        statuses = [worker.status for worker in self._workers + self._ended]
-        mutants_ran = any(status.executions > 2 * corpus_executions + 100 for status in statuses)
-        if self._plan.grammar and mutants_ran and not any(status.mutations for status in statuses):
-            raise BrokenRunError("Atheris never calls the grammar mutator.", "Use --mutator bytes.")
-        # Feedback is a condition taken both ways. But nothing sees a way that ends the process, nor one
-        # whose inputs have left the queue, and hangs leave few executions.
-        if self._process_died or any(finding.reproduced for finding in self.store.findings):
-            blind = mutants_ran and not self.sitting.edges
-        elif self._build.library:
-            blind = self.sitting.edges < 3  # an entry and the two ways
-        else:
-            blind = not any(status.branched for status in statuses)
-        if blind:
-            raise self._no_feedback()
-        if last_chance and self.sitting.edges < _EDGES_OF_A_WRAPPER:
-            self._progress.note(
-                f"Inputs reached only {self.sitting.edges} edges, so the parser itself may give no feedback. "
-                + self._feedback_advice()
-            )
-
-    def _feedback_advice(self) -> str:
-        if self._build.library:
-            return "Check that the harness passes its input to code that is compiled with it."
-        return (
-            "Only Python code in the modules of --measure gives feedback. "
-            "For a C extension, fuzz its C source through a harness.c."
+    def _take_news(self) -> News:
+        tally, statuses = self.tally, self._statuses
+        runs = {id(status): status.executions - status.repeats for status in statuses}
+        tally.executions = sum(runs.values())
+        tally.mutants = sum(max(runs[key] - corpus, 0) for key, corpus in self._corpus_runs.items())
+        tally.mutations = sum(status.mutations for status in statuses)
+        worker_seconds = tally.seconds * self._settings.jobs or 1
+        tally.mutator_share = round(sum(status.mutator_seconds for status in statuses) / worker_seconds, 4)
+        tally.mebibytes = max((worker.status.mebibytes for worker in self._workers), default=0)
+        tally.branched = any(status.branched for status in statuses) or (
+            bool(self._build.library) and tally.edges >= _EDGES_OF_A_BRANCH
         )
+        tally.unawaited = any(status.unawaited for status in statuses)
+        tally.suspects = sum(status.suspects for status in statuses)
+        tally.stalls = sum(status.stalls for status in statuses)
+        news, self._news = self._news, News()
+        return news
 
-    def _no_feedback(self) -> BrokenRunError:
-        name, findings = self._build.target.name, self.sitting.findings
-        cause = f"{name} gives no coverage feedback: no condition in its code went both ways."
-        fix = self._feedback_advice()
-        if findings:
-            cause += f" Inputs fail with {findings[0].fault.title}: {findings[0].fault.message}"
-            fix += "" if self._build.library else " If that is how it refuses bad input, add --expect."
-        for finding in findings:  # they describe the broken set-up, not the target
-            if not finding.replays:
-                self.store.remove(finding)
-        findings.clear()
-        return BrokenRunError(cause, fix)
 
-    def _show(self) -> None:
-        sitting = self.sitting
-        rate = sitting.executions / max(sitting.seconds, 1)
-        detail = f"{rate:,.0f} runs/s, {sitting.edges:,} edges, {len(sitting.findings)} findings"
-        self._progress.update("Fuzzing", sitting.seconds, self._settings.time, detail)
+def whole_inputs(folder: Path, known: Collection[str] = ()) -> dict[str, tuple[bytes, float]]:
+    """What libFuzzer has finished writing there, each with the time of that in epoch seconds."""
+    inputs = {}
+    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 - paths are slow to make
+        if name not in known:
+            with contextlib.suppress(OSError):  # libFuzzer has replaced it by a shorter one
+                data = (folder / name).read_bytes()
+                if input_name(data) == name:
+                    inputs[name] = data, (folder / name).stat().st_mtime
+    return inputs

@@ -1,7 +1,9 @@
-"""A sitting on a cluster: in each round every job fuzzes the whole corpus, and what they find is merged."""
+"""Fuzzing on a cluster: in each round every job fuzzes the whole corpus, and what they find is merged."""
 
+import dataclasses
 import random
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,100 +11,107 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from fuzzcars.cluster.parcel import Parcel
-from fuzzcars.core.inputs import input_name, save_input
+from fuzzcars.core.caveats import Caveats
+from fuzzcars.core.errors import FuzzcarsError
 from fuzzcars.core.progress import Progress
-from fuzzcars.core.records.findings import Finding
-from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings, MemoryPoint
-from fuzzcars.corpus.corpus import read_input
+from fuzzcars.core.records.findings import Signature
+from fuzzcars.core.records.fuzzing import FuzzSettings
+from fuzzcars.corpus.corpus import Corpus
 from fuzzcars.corpus.folder import CampaignFolder
-from fuzzcars.engines.atheris import Supervisor
+from fuzzcars.engines.atheris import AtherisEngine
+from fuzzcars.engines.engine import News, Tally
+from fuzzcars.targets.faults import Sighting
 
 if TYPE_CHECKING:
     from fuzzcars.cluster.scheduler import Cluster
 
 _SHORTEST_ROUND, _LONGEST_ROUND = 2, 300
+_SIGHTINGS_OF_A_FAULT = 3
+_MOST_SUSPECTS = 5000
+_SUMMED = ("executions", "mutants", "mutations", "suspects", "deaths", "cut_short", "stalls")
 
 
-class _Harvest(NamedTuple):
-    sitting: Fuzzing
-    found: list[bytes]
-    failing_inputs: list[list[bytes]]
-    """For each of the sitting's findings."""
+class _Part(NamedTuple):
+    """What one job brings back from a round."""
+
+    news: News
+    tally: Tally
+    caveats: dict[str, str]
+    failure: FuzzcarsError | None
 
 
-class ClusterRounds:
-    """Runs in the place of a supervisor, which has staged the corpus, and fills its sitting and its store."""
-
+class ClusterEngine:
     def __init__(
         self,
         cluster: "Cluster",
         parcel: Parcel,
-        supervisor: Supervisor,
-        folder: CampaignFolder,
-        starting_inputs: list[Path],
+        corpus: Corpus,
+        settings: FuzzSettings,
+        random_seed: int,
+        caveats: Caveats,
         progress: Progress,
     ) -> None:
-        self._cluster, self._parcel, self._folder, self._progress = cluster, parcel, folder, progress
-        self._sitting, self._store = supervisor.sitting, supervisor.store
-        self._origins = {input_name(read_input(path)): str(path) for path in reversed(starting_inputs)}
-        self._corpus = {path.name: path.read_bytes() for path in folder.queue.iterdir()}
-        self._rng = random.Random(self._sitting.random_seed)
+        self._cluster, self._parcel, self._corpus, self._settings = cluster, parcel, corpus, settings
+        self._caveats, self._progress = caveats, progress
+        self._rng = random.Random(random_seed)
+        self.tally = Tally()
+        self.is_done = False
         self._worker_seconds = 0.0
+        self._news = self._rounds()
 
-    def run(self, on_record: Callable[[], None]) -> None:
-        """`on_record` is called after each round, however that ends, to save the sitting."""
-        lengths = list(round_lengths(self._sitting.settings.time))
+    def start(self) -> None:
+        """Its jobs start with the first round."""
+
+    def offer(self, data: bytes) -> None:
+        """Each round starts from the corpus as it then is."""
+
+    def poll(self) -> News:
+        news = next(self._news, None)
+        self.is_done = news is None
+        return news or News()
+
+    def stop(self, at_once: bool) -> News:
+        return News()
+
+    def _rounds(self) -> Iterator[News]:
+        lengths = list(round_lengths(self._settings.time))
         for number, seconds in enumerate(lengths, 1):
-            try:
-                self._round(seconds, f"Fuzzing, round {number} of {len(lengths)}")
-            finally:
-                on_record()
+            yield from self._round(seconds, f"Fuzzing, round {number} of {len(lengths)}")
 
-    def _round(self, seconds: float, stage: str) -> None:
-        sitting, began = self._sitting, self._sitting.seconds
-        settings, corpus = replace(sitting.settings, time=seconds, jobs=1), list(self._corpus.values())
+    def _round(self, seconds: float, stage: str) -> Iterator[News]:
+        settings, began = replace(self._settings, time=seconds, jobs=1), self.tally.seconds
+        inputs = list(map(self._corpus.read, self._corpus.sizes))
         # More tasks than threads would run one after another, and stretch the round.
-        jobs = max(min(sitting.settings.jobs, self._cluster.threads()), 1)
+        jobs = max(min(self._settings.jobs, self._cluster.threads()), 1)
         running = {
-            self._cluster.submit(_fuzz, self._parcel, settings, self._rng.getrandbits(31), corpus): job
+            self._cluster.submit(_fuzz, self._parcel, settings, self._rng.getrandbits(31), inputs): job
             for job in range(jobs)
         }
+        tally = self.tally
         detail = (
-            f"{jobs} jobs, {sitting.executions:,} executions, {sitting.edges:,} edges, "
-            f"{len(corpus):,} inputs, {len(sitting.findings)} findings"
+            f"{jobs} jobs, {tally.executions:,} executions, {tally.edges:,} edges, {len(inputs):,} inputs"
         )
-        mebibytes = 0
-        for _, harvest in self._cluster.as_they_end(running, self._progress, stage, seconds, detail):
-            self._merge(harvest, began)
-            mebibytes = max([mebibytes, *(point.mebibytes for point in harvest.sitting.memory)])
-        if mebibytes:
-            sitting.memory.append(MemoryPoint(sitting.seconds, mebibytes))
+        for _, part in self._cluster.as_they_end(running, self._progress, stage, seconds, detail):
+            self._count(part.tally, began)
+            self._caveats.merge(part.caveats)
+            found = {data: round(began + moment, 3) for data, moment in part.news.found.items()}
+            yield dataclasses.replace(part.news, found=found)
+            if part.failure:
+                raise part.failure
 
-    def _merge(self, harvest: _Harvest, began: float) -> None:
-        sitting, part = self._sitting, harvest.sitting
-        for finding, inputs in zip(part.findings, harvest.failing_inputs, strict=True):
-            self._keep(finding, inputs)
-        sitting.findings = [finding for finding in self._store.findings if finding.id in self._store.hits]
-        for data in harvest.found:
-            if (name := input_name(data)) not in self._corpus:
-                save_input(self._folder.queue, data)
-                self._corpus[name] = data
-                sitting.found_at[name] = round(began + part.found_at[name], 3)
-        sitting.seconds = max(sitting.seconds, round(began + part.seconds, 3))
-        sitting.executions += part.executions
-        sitting.edges = max(sitting.edges, part.edges)
+    def _count(self, part: Tally, began: float) -> None:
+        tally = self.tally
+        for name in _SUMMED:
+            setattr(tally, name, getattr(tally, name) + getattr(part, name))
+        tally.seconds = max(tally.seconds, round(began + part.seconds, 3))
+        tally.edges, tally.mebibytes = max(tally.edges, part.edges), part.mebibytes
+        tally.branched |= part.branched
+        tally.unawaited |= part.unawaited
+        if tally.mutating_since is None and part.mutating_since is not None:
+            tally.mutating_since = began + part.mutating_since
         self._worker_seconds += part.seconds
-        weight = part.seconds / self._worker_seconds
-        sitting.mutator_share += weight * (part.mutator_share - sitting.mutator_share)
-
-    def _keep(self, finding: Finding, inputs: list[bytes]) -> None:
-        for data in inputs:
-            name = input_name(data)
-            origin = self._origins.get(name, "fuzzing")
-            kept = self._store.add(finding.fault, data, origin, keep=name in self._corpus)
-            self._store.announce(kept, self._progress)
-        kept.hits += finding.hits - len(inputs)
-        self._store.save(kept)
+        weight = part.seconds / (self._worker_seconds or 1)
+        tally.mutator_share += weight * (part.mutator_share - tally.mutator_share)
 
 
 def round_lengths(total: float) -> Iterator[float]:
@@ -115,15 +124,38 @@ def round_lengths(total: float) -> Iterator[float]:
         left -= length
 
 
-def _fuzz(parcel: Parcel, settings: FuzzSettings, random_seed: int, corpus: list[bytes]) -> _Harvest:
-    build, grammar = parcel.open()
+def _fuzz(parcel: Parcel, settings: FuzzSettings, random_seed: int, inputs: list[bytes]) -> _Part:
+    build, format = parcel.open()
+    news, caveats, failure, mebibytes = News(), Caveats(), None, 0
     with TemporaryDirectory(prefix="fuzzcars-") as scratch:
-        folder = CampaignFolder(Path(scratch))
-        for data in corpus:
-            save_input(folder.queue, data)
-        supervisor = Supervisor(build, grammar, folder, [], settings, random_seed)
-        sitting = supervisor.run()
-        found = [(folder.queue / name).read_bytes() for name in sitting.found_at]
-        failing = [list(map(read_input, supervisor.store.inputs(finding))) for finding in sitting.findings]
-    sitting.findings = parcel.with_home_paths(sitting.findings)
-    return _Harvest(sitting, found, failing)
+        corpus = Corpus(folder := CampaignFolder(Path(scratch)))
+        corpus.add(inputs, "fuzzing")
+        engine = AtherisEngine(build, format, folder, settings, random_seed, caveats)
+        try:
+            engine.start()
+            while not engine.is_done:
+                news.extend(engine.poll())
+                news.sightings = _condensed(news.sightings, corpus)
+                del news.suspects[_MOST_SUSPECTS:]
+                mebibytes = engine.tally.mebibytes or mebibytes
+        except FuzzcarsError as error:  # what it has found until then must still come home
+            failure = error
+        finally:
+            news.extend(engine.stop(at_once=not engine.is_done))
+    news.sightings = [seen._replace(fault=parcel.with_home_paths(seen.fault)) for seen in news.sightings]
+    return _Part(news, dataclasses.replace(engine.tally, mebibytes=mebibytes), caveats.by_topic, failure)
+
+
+def _condensed(sightings: list[Sighting], corpus: Corpus) -> list[Sighting]:
+    """A few of each fault, and those of the corpus. The first stands for the hits of the rest."""
+    kept: list[Sighting] = []
+    first: dict[Signature, int] = {}
+    counts: Counter[Signature] = Counter()
+    for sighting in sightings:
+        index = first.setdefault(signature := sighting.fault.signature, len(kept))
+        counts[signature] += 1
+        if counts[signature] <= _SIGHTINGS_OF_A_FAULT or sighting.data in corpus:
+            kept.append(sighting)
+        else:
+            kept[index] = kept[index]._replace(hits=kept[index].hits + sighting.hits)
+    return kept

@@ -7,15 +7,14 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
 from fuzzcars.core.target import Target
 from fuzzcars.formats import Format
-from fuzzcars.grammar import Grammar
 from fuzzcars.mutation.dictionary import libfuzzer_dictionary
 
 _ENTRY = re.compile(r'[^"]*"(?:[^\\]|\\[\\"]|\\x[0-9a-fA-F]{2})+"')
 
 
-def dictionary_text(target: Target, grammar: Grammar | None) -> str:
+def dictionary_text(target: Target, format: Format | None) -> str:
     """In libFuzzer's format."""
-    entries = libfuzzer_dictionary(Format.of(grammar)).splitlines() if grammar else []
+    entries = libfuzzer_dictionary(format).splitlines() if format else []
     for path in target.dictionaries:
         for number, line in enumerate(map(str.strip, read_text(Path(path)).split("\n")), 1):
             if _ENTRY.fullmatch(line) and not line.startswith("#"):

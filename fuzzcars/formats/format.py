@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import cast
 
 import msgspec
+from msgspec.structs import asdict
 
 from fuzzcars.core.check import Check
 from fuzzcars.core.errors import unknown_name
@@ -105,7 +106,9 @@ class Format:
     def digest(self) -> str:
         """Changes with the grammar, any layer of hints, the examples or anything else in the folder."""
         contents = [path.read_bytes() for path in self._folder_files]
-        whole = msgspec.msgpack.encode((self.grammar.sha256, self.hints, contents), order="deterministic")
+        # Only the hints that are given, so that a new kind of hint changes no stored digest.
+        hints = {name: value for name, value in asdict(self.hints).items() if value != getattr(Hints(), name)}
+        whole = msgspec.msgpack.encode((self.grammar.sha256, hints, contents), order="deterministic")
         return hashlib.sha256(whole).hexdigest()
 
     @property

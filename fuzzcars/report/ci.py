@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from fuzzcars.core.records.findings import Finding, Frame
+from fuzzcars.core.records.findings import STATUSES, Finding, Frame
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.text import printable
 from fuzzcars.report.figures import percent, ratio
@@ -19,7 +19,7 @@ def sarif(record: RunRecord) -> str:
 
     Paths below the working folder are written relative to it, so that code scanning finds them in a checkout.
     """
-    findings = [finding for finding in record.findings if finding.status != "fixed"]
+    findings = [finding for finding in record.findings if finding.is_open]
     kinds = dict.fromkeys(printable(finding.fault.signature.kind) for finding in findings)
     driver = {
         "name": "fuzzcars",
@@ -29,21 +29,33 @@ def sarif(record: RunRecord) -> str:
     run = {
         "tool": {"driver": driver},
         "automationDetails": {"id": f"fuzzcars/{record.target}/"},
+        "invocations": [_invocation(record)],
         "results": [_result(finding, record.target_spec or "") for finding in findings],
     }
     return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
+def _invocation(record: RunRecord) -> dict[str, Any]:
+    notes = [("error", record.broken), *(("warning", sentence) for sentence in record.unchecked)]
+    return {
+        "executionSuccessful": not record.broken,
+        "toolExecutionNotifications": [
+            {"level": level, "message": _message(text)} for level, text in notes if text
+        ],
+    }
+
+
 def _result(finding: Finding, target: str) -> dict[str, Any]:
     fault = finding.fault
     # Code scanning drops a result that has no file, and can only show one that is in the checkout.
-    placed = [frame for frame in fault.stack if frame.file]
+    placed = [frame for frame in fault.own_stack if frame.file]
     own = [frame for frame in placed if not _uri(frame.file).startswith("file:")]
+    standing = "" if finding.status == "new" else f"\n{finding.remark or STATUSES[finding.status]}"
     result: dict[str, Any] = {
         "ruleId": printable(fault.signature.kind),
         "level": "error",
-        "baselineState": "new" if finding.status == "new" else "unchanged",
-        "message": _message(f"{fault.title}: {fault.message}\nReproduce with: {finding.command}"),
+        "baselineState": "new" if finding.fails else "unchanged",
+        "message": _message(f"{fault.title}: {fault.message}{standing}\nReproduce with: {finding.command}"),
         "locations": [_location((own or placed or [Frame(target, target)])[0])],
         "stacks": [{"frames": [{"location": _location(frame)} for frame in fault.stack]}],
         "partialFingerprints": {"fuzzcarsFinding/v1": finding.id},
@@ -76,7 +88,7 @@ def _message(text: str) -> dict[str, str]:
 
 
 def junit(record: RunRecord) -> str:
-    """A test case for the coverage and one for each finding: failed, skipped if known, or fixed."""
+    """A test case for the coverage, one for each finding, and a skipped one for each thing left unchecked."""
     suite = ElementTree.Element("testsuite", name=printable(f"fuzzcars.{record.target}"))
     seconds = sum(fuzzing.seconds for fuzzing in record.fuzzings[-1:])
 
@@ -96,17 +108,18 @@ def junit(record: RunRecord) -> str:
         add_case("coverage", "failure" if record.below_floor else None, message, seconds=seconds)
     for finding in record.findings:
         fault = finding.fault
-        outcome, message = {
-            "new": ("failure", fault.message),
-            "baseline": ("skipped", "It is in the baseline."),
-            "fixed": (None, "It no longer reproduces."),
-        }[finding.status]
+        outcome = "failure" if finding.fails else None if finding.status == "fixed" else "skipped"
+        message = fault.message if finding.status == "new" else finding.remark or STATUSES[finding.status]
         details = f"Reproduce with: {finding.command}\n\nInput:\n{finding.preview}\n\n{fault.report}"
         add_case(f"{fault.title} ({finding.id})", outcome, message, details)
+    for number, sentence in enumerate(record.unchecked, 1):
+        add_case(f"unchecked {number}", "skipped", sentence)
+    if record.broken:
+        add_case("run", "error", record.broken)
 
-    for name, path in (("tests", "testcase"), ("failures", "*/failure"), ("skipped", "*/skipped")):
-        suite.set(name, str(len(suite.findall(path))))
-    suite.attrib |= {"errors": "0", "time": f"{seconds:.3f}"}
+    counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    suite.attrib |= {name: str(len(suite.findall(path))) for name, path in counted.items()}
+    suite.set("time", f"{seconds:.3f}")
     root = ElementTree.Element("testsuites")
     root.append(suite)
     ElementTree.indent(root)

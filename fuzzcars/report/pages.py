@@ -6,6 +6,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
+from fuzzcars.core.records.findings import STATUSES
 from fuzzcars.core.text import printable
 from fuzzcars.report import figures
 
@@ -40,7 +41,7 @@ _ENVIRONMENT = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_ENVIRONMENT.globals.update(ratio=figures.ratio, count=figures.count)
+_ENVIRONMENT.globals.update(ratio=figures.ratio, count=figures.count, statuses=STATUSES)
 _ENVIRONMENT.filters.update(
     number=figures.number, percent=figures.percent, duration=figures.duration, settings=_settings
 )

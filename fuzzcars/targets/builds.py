@@ -1,7 +1,6 @@
 """Makes a target ready to run. A C target is built twice: for fuzzing, and for measuring coverage."""
 
 import glob
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 import msgspec
 
+from fuzzcars.core.caveats import Caveats
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.target import Build, Target
@@ -16,15 +16,29 @@ from fuzzcars.targets import toolchain
 from fuzzcars.targets.cache import cached_folder, digest, file_digest
 from fuzzcars.targets.compiler import Compiler, Unit
 from fuzzcars.targets.containment import Contained
+from fuzzcars.targets.linking import linked_libraries
 from fuzzcars.targets.process_group import run
 from fuzzcars.targets.sources import configured_source
 
-_REPLAY_SERVER = Unit(Path(__file__).parent.parent / "worker" / "replay.c", ("-O2", "-fPIC"))
+_REPLAY_SERVER, _HALT = (
+    Unit(Path(__file__).parent.parent / "worker" / name, ("-O2", "-fPIC")) for name in ("replay.c", "halt.c")
+)
 _COMMON_FLAGS = ("-fPIC", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")
-_FUZZING_FLAGS = ("-O2", "-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
+_FUZZING_FLAGS = (
+    *("-O2", "-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"),
+    # Two calls of one function must stay two, or their faults would have one stack.
+    *("-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false"),
+)
 # Relocated counters lie in a mapped file, so they outlive a crash. The guards tell inputs apart by edge.
 _COVERAGE_FLAGS = (
-    *("-O0", "-fprofile-instr-generate", "-fcoverage-mapping", "-mllvm", "-runtime-counter-relocation"),
+    *(
+        "-O0",
+        "-gline-tables-only",
+        "-fprofile-instr-generate",
+        "-fcoverage-mapping",
+        "-mllvm",
+        "-runtime-counter-relocation",
+    ),
     "-fsanitize-coverage=trace-pc-guard,no-prune",
 )
 _IMPORT_TIMEOUT = 120
@@ -37,7 +51,9 @@ def prepare(target: Target, progress: Progress = SILENT) -> Build:
 def native_fuzzer(build: Build) -> Path:
     """A C target as an ordinary libFuzzer program."""
     flags = [*_sanitizer_flags(build.target), "-fsanitize=fuzzer"]
-    return _link(build.target, Path(build.source_root or ""), "fuzzer", build.objects, flags)
+    root = Path(build.source_root or "")
+    halt = Compiler(build.target.name, root).objects([_HALT], SILENT)[_HALT]
+    return _link(build.target, root, "fuzzer", [*build.objects, str(halt)], flags)
 
 
 def compiled_files(build: Build) -> set[Path]:
@@ -75,13 +91,21 @@ def _build_c(target: Target, progress: Progress) -> Build:
     objects = {unit: str(path) for unit, path in compiler.objects(fuzzing + coverage, progress).items()}
     fuzzing_objects = tuple(objects[unit] for unit in fuzzing)
     # A program first: unlike a shared object, it does not link while a symbol is missing.
-    replayer = _link(target, root, "replay", [objects[u] for u in coverage], ["-fprofile-instr-generate"])
+    # Of UBSan it gets only the runtime, which prints the stack of a crash.
+    runtimes = ["-fprofile-instr-generate", "-fsanitize=undefined"]
+    replayer = _link(target, root, "replay", [objects[unit] for unit in coverage], runtimes)
     library = _link(
         target, root, "target.so", fuzzing_objects, ["-shared", "-Wl,-Bsymbolic", *instrumentation]
     )
+    sources, libraries = compiler.content_digest(fuzzing), linked_libraries(target, root)
+    opaque = [library for library in libraries if not library.is_instrumented]
+    called = [library for library in opaque if library.is_called_by(fuzzing_objects[-1])]
     return Build(
         target=target,
-        version=version or f"sources {compiler.content_digest(fuzzing)}",
+        version=version or f"sources {sources}",
+        code=digest(sources, target.flags, [file_digest(library.path) for library in libraries]),
+        blind_spots=tuple(library.warning for library in opaque),
+        is_a_shell=any(library.is_the_users or len(fuzzing) == 1 for library in called),
         library=str(library),
         replayer=str(replayer),
         source_root=str(root),
@@ -107,14 +131,14 @@ def _source_files(target: Target, root: Path) -> list[Path]:
 def _sanitizer_flags(target: Target) -> list[str]:
     flags = [f"-fsanitize={name}" for name in target.sanitizers]
     if "undefined" in target.sanitizers:
-        # A report must end the run to be a finding. Atheris has no runtime for the two checks of C++ types.
-        flags += ["-fno-sanitize-recover=undefined", "-fno-sanitize=function,vptr"]
+        # Atheris has no runtime for the two checks of C++ types.
+        flags.append("-fno-sanitize=function,vptr")
     return flags
 
 
 def _link(target: Target, root: Path, name: str, objects: Sequence[str], flags: Sequence[str]) -> Path:
     command = ["clang++", *flags, *objects, *target.link]
-    archives = [file_digest(root / word) for word in target.link if (root / word).is_file()]
+    archives = [file_digest(library.path) for library in linked_libraries(target, root)]
 
     def link_into(folder: Path) -> None:
         toolchain.check(
@@ -129,22 +153,25 @@ def _link(target: Target, root: Path, name: str, objects: Sequence[str], flags: 
 
 def _import_python(target: Target) -> Build:
     """Import the target once in a process of its own, where it can do no harm."""
-    request = msgspec.json.encode(target)
-    with TemporaryDirectory() as folder, TemporaryFile() as log:
-        reply = Path(folder, "reply")
-        command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", os.fsdecode(request), str(reply)]
-        with Contained(command, target, output=log.fileno(), writable=[folder]) as process:
+    caveats = Caveats()  # the processes that run inputs will meet the same, so they matter only if this fails
+    with TemporaryDirectory(prefix="fuzzcars-") as folder, TemporaryFile() as log:
+        Path(folder, "target").write_bytes(msgspec.json.encode(target))
+        command = [sys.executable, "-P", "-m", "fuzzcars.worker.probe", folder]
+        with Contained(command, target, caveats, output=log.fileno(), writable=[folder]) as process:
             status = process.exit_code(_IMPORT_TIMEOUT)
-        if status is None:
-            raise InputError(f"Importing {target.spec} took over {_IMPORT_TIMEOUT} s.")
-        if not reply.exists():
+        if not (reply := Path(folder, "reply")).exists():
             log.seek(0)
-            ending = f"Importing {target.spec} ended the process with status {status}."
-            raise InputError(ending, log.read()[-1000:].decode(errors="replace").strip())
+            last_words = log.read()[-1000:].decode(errors="replace").strip()
+            how = (
+                f"took over {_IMPORT_TIMEOUT} s"
+                if status is None
+                else f"ended the process with status {status}"
+            )
+            raise InputError(f"Importing {target.spec} {how}.", "\n".join([last_words, *caveats.sentences]))
         answer = reply.read_bytes()
     build = msgspec.json.decode(answer, type=Build | str)
     if not isinstance(build, Build):
-        raise InputError(build)
+        raise InputError(build, "\n".join(caveats.sentences))
     if not build.python_files():
         raise BrokenRunError(
             f"There is no Python source in {', '.join(target.measure)}, so there is no coverage feedback.",

@@ -12,21 +12,24 @@ _ENTRY = "LLVMFuzzerTestOneInput"
 _FOREIGN_FRAMES = 4
 _NATIVE_STACK = re.compile(r"^ *#0 0x.*\n(?: *#[1-9]\d* 0x.*\n)*", re.MULTILINE)
 _NATIVE_FRAME = re.compile(r"#\d+ 0x[0-9a-f]+ +\((.+)\+(0x[0-9a-f]+)\)")
-_PYTHON_STACK = re.compile(r"(?<!C stack trace )\(most recent call first\):\n((?:  .*\n)+)")
+# Not "Current thread's C stack trace", which Python 3.14 adds.
+_PYTHON_STACK = re.compile(r"^(Stack|Lasting) \(most recent call first\):\n((?:  .*\n)+)", re.MULTILINE)
 _PYTHON_FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
 
 
-def python_stacks(output: str) -> list[list[Frame]]:
+def python_stacks(output: str, heading: str = "Stack") -> list[list[Frame]]:
     own_folder = str(Path(worker.__file__).parent)
     # faulthandler writes ASCII, with escapes for the rest.
-    dumps = (dump.encode().decode("unicode_escape", "replace") for dump in _PYTHON_STACK.findall(output))
+    found = (dump for title, dump in _PYTHON_STACK.findall(output) if title == heading)
+    dumps = (dump.encode().decode("unicode_escape", "replace") for dump in found)
     stacks = []
     for dump in dumps:
         stack = []
         for file, line, function in _PYTHON_FRAME.findall(dump):
-            if file.startswith(own_folder):
+            if not file.startswith(own_folder):
+                stack.append(Frame(function, file, int(line)))
+            elif stack:
                 break
-            stack.append(Frame(function, file, int(line)))
         stacks.append(stack)
     return stacks
 
@@ -72,6 +75,11 @@ class Symbolizer:
             for offset, entry in zip(offsets, entries, strict=False):
                 if symbols := entry.get("Symbol"):  # several where functions were inlined
                     self._known[module, offset] = [
-                        Frame(symbol["FunctionName"] or "??", symbol["FileName"], symbol["Line"])
+                        Frame(
+                            symbol["FunctionName"] or "??",
+                            symbol["FileName"],
+                            symbol["Line"],
+                            symbol["Column"],
+                        )
                         for symbol in symbols
                     ]

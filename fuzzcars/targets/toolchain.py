@@ -13,7 +13,7 @@ from fuzzcars.targets.cache import cached_folder, digest, file_digest
 from fuzzcars.targets.process_group import run
 
 RUNTIME = "clang's runtime"
-C_TOOLS = ("clang", "clang++", RUNTIME, "llvm-cov", "llvm-profdata", "llvm-symbolizer")
+C_TOOLS = ("clang", "clang++", RUNTIME, "llvm-cov", "llvm-profdata", "llvm-symbolizer", "llvm-nm")
 
 _APT_PACKAGES = {
     "clang++": "clang",
@@ -21,6 +21,7 @@ _APT_PACKAGES = {
     "llvm-cov": "llvm",
     "llvm-profdata": "llvm",
     "llvm-symbolizer": "llvm",
+    "llvm-nm": "llvm",
     "tclsh": "tcl",
     "dpkg-source": "dpkg-dev",
 }

@@ -1,12 +1,14 @@
 """The fuzzing worker: Atheris, in a process that outlives the target's faults.
 
-The process that starts is a spare. At libFuzzer's first input it forks a child, which does the fuzzing.
-When the child dies, the spare catches up with it, leaving out the fatal input, and forks again. So a fault
-costs a fork, where starting afresh would cost loading the target and running the whole corpus.
+The first process only guards. Its child, the spare, loads the target and starts libFuzzer. At the first
+input the spare forks a child, which does the fuzzing. When that dies, the spare catches up with it, leaving
+out the fatal input, and forks again. So a fault costs a fork, where starting afresh would cost loading the
+target and running the whole corpus. Only a target that has started threads pays that price: a fork would
+lack them, so the spare then fuzzes by itself.
 """
 
-import contextlib
 import ctypes
+import functools
 import gc
 import os
 import random
@@ -18,12 +20,15 @@ from pathlib import Path
 import atheris
 
 from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.core.inputs import input_name
 from fuzzcars.worker.branches import watch_for_a_branch
-from fuzzcars.worker.exceptions import ExceptionReporter, report_death
 from fuzzcars.worker.guard import Guard
+from fuzzcars.worker.harness import SWAPPED_MEMORY
 from fuzzcars.worker.instrumenting import instrument
-from fuzzcars.worker.protocol import IDLE, KILLED, FuzzPlan, Job
-from fuzzcars.worker.startup import Harness, point, serve
+from fuzzcars.worker.native import point
+from fuzzcars.worker.protocol import KILLED, LOADING, RUNNING, WAITING, FuzzPlan, Incident
+from fuzzcars.worker.runner import FAILED, Runner
+from fuzzcars.worker.suspects import LeakSuspects
 
 # The guard deals with limits, signals and failing inputs, so libFuzzer must not.
 _HANDS_OFF = (
@@ -40,37 +45,39 @@ _PURGING = "-purge_allocator_interval=10"
 _ONLY_NEW_COVERAGE = "-reduce_inputs=0"
 
 
-class _Worker:
-    def __init__(self, job: Job, plan: FuzzPlan, harness: Harness) -> None:
-        self._job, self._plan, self._harness = job, plan, harness
-        self._guard = Guard(job, harness)
-        self._status = self._guard.status
-        self._exceptions = ExceptionReporter(plan)
-        self._rng = random.Random(plan.random_seed)
-        self._in_child = False
+class _Spare:
+    def __init__(self, runner: Runner, plan: FuzzPlan, fatal: set[bytes], random_seed: int) -> None:
+        """`fatal` has the inputs that earlier spares died of."""
+        self._runner, self._status, self._plan, self._fatal = runner, runner.status, plan, fatal
+        self._settings = runner.job.settings
+        self._guard = Guard(runner.tape, runner.output, cut_repeats=True)
+        self._suspects = LeakSuspects(
+            runner.channel, runner.status, "address" in runner.job.build.target.sanitizers
+        )
+        self._rng = random.Random(random_seed)
+        self._is_fuzzing = self._has_begun = False
+        self._failed: bytes | None = None
         self._behind = 0
         """Inputs that the latest child took and the spare has yet to pass."""
         self._listed: set[str] = set()
         self._unrun: set[int] = set()
         """Hashes of the corpus inputs that the spare has not run."""
-        self._log = open(os.dup(2), "w", buffering=1)  # noqa: PTH123, SIM115
 
     def fuzz(self) -> None:
-        plan = self._plan
-        flags = [
-            *_HANDS_OFF,
-            _SCHEDULE,
-            _PURGING,
-            f"-seed={plan.random_seed}",
-            f"-max_len={self._job.settings.max_len}",
-        ]
+        plan, build = self._plan, self._runner.job.build
+        self._runner.load()
+        if not build.library:
+            instrument(build.target.measure)
+        seed = self._rng.randrange(1, 2**31)  # to libFuzzer, 0 means any
+        flags = [*_HANDS_OFF, _SCHEDULE, _PURGING, f"-seed={seed}", f"-max_len={self._settings.max_len}"]
         if plan.dictionary:
             flags.append(f"-dict={plan.dictionary}")
         hooks = {}
         if plan.grammar:
-            self._load_mutator(plan.grammar)
+            self._runner.excuse_threads(functools.partial(self._load_mutator, plan.grammar))
             hooks["custom_mutator"] = self._mutate
             flags.append(_ONLY_NEW_COVERAGE)
+        os.dup2(self._runner.log, 2)
         atheris.Setup([sys.argv[0], *flags, plan.found, plan.queue], self._test_one_input, **hooks)
         gc.freeze()  # collections skip what is loaded by now, which keeps them short and its pages shared
         atheris.Fuzz()
@@ -83,14 +90,14 @@ class _Worker:
         format = Format.load(source)
         format.grammar.spans("\0")  # builds its parsers now, and not again in each child
         self._mutator = Mutator(format, self._rng, _mutate_bytes, corpus)
-        if self._job.glue:
+        if glue := self._runner.job.glue:
             from atheris import custom_mutator
 
             forward_to = ctypes.CDLL(custom_mutator.__file__).LLVMFuzzerCustomMutator
-            point(ctypes.CDLL(self._job.glue), "fuzzcars_mutator", forward_to)
+            point(ctypes.CDLL(glue), "fuzzcars_mutator", forward_to)
 
     def _mutate(self, data: bytes, max_size: int, _seed: int) -> bytes:
-        if not self._in_child:
+        if not self._is_fuzzing:
             return b" "  # the spare would not run a mutant anyway
         started = time.perf_counter()
         mutant = self._mutator.mutate(data, max_size)
@@ -99,47 +106,56 @@ class _Worker:
         return mutant
 
     def _test_one_input(self, data: bytes) -> None:
-        while not self._in_child:
+        while not self._is_fuzzing:
             if self._behind:
                 self._catch_up(data)
                 return
-            if not self._status.ready and not self._job.build.library:
-                watch_for_a_branch(self._status)  # not sooner: Atheris rebinds its names as it starts
-            self._status.ready = True
-            self._rng.seed(self._rng.random())  # or each child would make the same mutants
-            self._in_child = self._guard.fork()
-            if not self._in_child:
-                self._outlive_child()
-        if self._exceptions.latest:
-            self._exceptions.withdraw_latest()
-        try:
-            self._guard.run(data)
-        except BaseException as error:
-            self._exceptions.report(data, error)
+            self._start_fuzzing()
+        if (
+            self._failed is not None
+        ):  # libFuzzer took it for a good input, and saved it if it reached new code
+            saved = f"{self._plan.found}/{input_name(self._failed)}"
+            if os.access(saved, os.F_OK):  # far quicker than a removal, which the warden must look at
+                Path(saved).unlink(missing_ok=True)
+            self._failed = None
+        if self._fatal and data in self._fatal:
+            return
+        told = self._runner.run(data)
+        if told == FAILED:
+            self._failed = data
+        elif told & SWAPPED_MEMORY:
+            self._suspects.add(data, told)
+        elif self._suspects.waiting:
+            self._suspects.send_if_due()
 
-    def _outlive_child(self) -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        settings, executions = self._job.settings, self._status.executions
-        death = self._guard.watch(settings.timeout, settings.memory, cut_repeats=True)
-        try:
-            if self._status.size == IDLE and not death.limit and death.exit_code not in KILLED:
-                raise BrokenRunError(death.output)  # libFuzzer or the mutator gave up
-            if self._status.size != IDLE:
-                report_death(self._plan, death)
-        except (BrokenRunError, OSError) as error:
-            print(error, file=self._log)
-            os._exit(BrokenRunError.exit_code)
-        self._status.size = IDLE
-        self._behind = self._status.executions - executions
-        self._list_corpus()
-        self._unrun.discard(hash(death.data))
+    def _start_fuzzing(self) -> None:
+        """Returns in a process that is to fuzz, or in the spare when such a process has died."""
+        runner, status = self._runner, self._status
+        if not self._has_begun and not runner.job.build.library:
+            watch_for_a_branch(status)  # not sooner: Atheris rebinds its names as it starts
+        self._has_begun = status.ready = True
+        signal.setitimer(signal.ITIMER_REAL, 0)  # libFuzzer's alarm
+        self._rng.seed(self._rng.random())  # or each child would make the same mutants
+        executions, taped = status.executions, status.taped
+        self._is_fuzzing = runner.started_threads() or self._guard.fork()
+        if not self._is_fuzzing:
+            incident = self._guard.watch()
+            status.phase, status.taped = WAITING, min(taped, status.taped)
+            if _is_breakdown(incident):
+                os.write(runner.output.fd, incident.output.encode())
+                os._exit(BrokenRunError.exit_code)
+            runner.channel.send(incident)
+            self._behind = status.executions - executions
+            self._list_corpus()
+            self._unrun.discard(hash(incident.data))
+        runner.take_over(self._settings.timeout, self._settings.memory)
 
     def _list_corpus(self) -> None:
         """libFuzzer reads the queue only as it starts, so one listing of that is enough."""
         for folder in (self._plan.found,) if self._listed else (self._plan.found, self._plan.queue):
             for name in set(os.listdir(folder)) - self._listed:  # noqa: PTH208 - paths are slow to make
                 self._listed.add(name)
-                self._unrun.add(hash(_read(Path(folder, name))[: self._job.settings.max_len]))
+                self._unrun.add(hash(_read(Path(folder, name))[: self._settings.max_len]))
 
     def _catch_up(self, data: bytes) -> None:
         """Pass as many inputs as the child took, so that libFuzzer's random numbers move on.
@@ -147,10 +163,34 @@ class _Worker:
         Only corpus inputs are run: a child has survived them, and libFuzzer needs their coverage.
         """
         self._behind -= 1
-        if hash(data) in self._unrun:
+        if hash(data) in self._unrun and data not in self._fatal:
             self._unrun.remove(hash(data))
-            with contextlib.suppress(BaseException):  # the child has reported it
-                self._harness(data)
+            self._status.repeats += 1
+            self._runner.run(data)
+            self._status.phase = WAITING
+
+
+def _is_breakdown(incident: Incident) -> bool:
+    """libFuzzer or the mutator gave up, and not the target."""
+    return not incident.is_the_targets and incident.exit_code not in KILLED
+
+
+def _guard_spares(runner: Runner) -> None:
+    plan = runner.job.plan
+    assert plan
+    guard, rng = Guard(runner.tape, runner.output, cut_repeats=True), random.Random(plan.random_seed)
+    fatal: set[bytes] = set()
+    while True:
+        random_seed = rng.getrandbits(64)
+        if guard.fork():
+            runner.in_child(_Spare(runner, plan, fatal, random_seed).fuzz)
+        incident = guard.watch()
+        runner.status.phase = WAITING
+        runner.channel.send(incident)
+        if incident.phase == LOADING or _is_breakdown(incident):
+            return
+        if incident.phase == RUNNING and (incident.limit or incident.exit_code not in KILLED):
+            fatal.add(incident.data)
 
 
 def _mutate_bytes(data: bytes, max_size: int) -> bytes:
@@ -161,16 +201,10 @@ def _mutate_bytes(data: bytes, max_size: int) -> bytes:
 def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
-    except FileNotFoundError:  # libFuzzer replaces inputs by shorter ones, and failing ones leave the queue
+    except OSError:  # libFuzzer replaces inputs by shorter ones, and failing ones leave the queue
         return b""
 
 
-def _work(job: Job, harness: Harness) -> None:
-    if not job.build.library:
-        instrument(job.build.target.measure)
-    assert isinstance(job.plan, FuzzPlan)
-    _Worker(job, job.plan, harness).fuzz()
-
-
 if __name__ == "__main__":
-    serve(_work)
+    _guard_spares(Runner())
+    os._exit(BrokenRunError.exit_code)

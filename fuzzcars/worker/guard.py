@@ -1,168 +1,179 @@
-"""Runs inputs in a forked child, and watches it from outside, where no fault can blind the watcher."""
+"""Forks a child that runs inputs, and watches it from outside, where no fault can blind the watcher."""
 
+import contextlib
 import ctypes
-import faulthandler
-import fcntl
 import os
 import re
 import resource
 import signal
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
-from fuzzcars.worker.memory import memory_file
-from fuzzcars.worker.protocol import IDLE, Death, Job, map_status
+from fuzzcars.worker.output import Output
+from fuzzcars.worker.protocol import BETWEEN_INPUTS, LOADING, RUNNING, WAITING, Incident
+from fuzzcars.worker.tape import Tape
 
 _SECONDS_BETWEEN_LOOKS = 0.025
-_STACK_SAMPLES = 6
-_SECONDS_FOR_A_SAMPLE = 0.2
+_LONGEST_LOOK = 0.25
+"""If more time than this passes between two looks, the machine has stood still, and not the input."""
+_SECONDS_OF_A_STALL = 10
+"""How much longer than an input the work between two inputs may take."""
+_STACK_SAMPLES = 80
+_SECONDS_FOR_SAMPLES = 0.5
 _SLOW = 0.02
-"""The share of the timeout after which an input's stack is compared with those of earlier stalls."""
+"""The share of the timeout after which an input's stack is compared with those of earlier hangs."""
 _BLAMED_GROWTH = 0.1
 """The share of the memory limit that an input must add to be a suspect. Less is a build-up over many."""
+_DIE_WITH_PARENT = 1  # PR_SET_PDEATHSIG
+_RECENT_OUTPUT = 1 << 15
+_REPORT = re.compile("AddressSanitizer:|Fatal Python error")
+_SAMPLE = re.compile(r"(?:^ +(?:#\d+ 0x|File \").*\n)+", re.MULTILINE)
 _FRAME = re.compile(r"0x[0-9a-f]+ +\(.*|File \".*")
-_OUTPUT_KEPT = 1 << 17
-
-_process = ctypes.CDLL(None)
 
 
 class Guard:
-    def __init__(self, job: Job, harness: Callable[[bytes], object]) -> None:
-        self.status, self._current = map_status(job.status_fd)
-        self._harness = harness
-        self._native = job.build.library is not None
-        self._output = memory_file()
-        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
+    """Guards nest. Each holds its child to the limits only while `status.runner` names that child."""
+
+    def __init__(self, tape: Tape, output: Output, cut_repeats: bool = False) -> None:
+        """With `cut_repeats`, an input that is stuck just where another passed a limit is ended early."""
+        self._tape, self._status, self._output = tape, tape.status, output
+        self._cut_repeats = cut_repeats
         self._child = 0
-        self._stalls: dict[frozenset[str], Death] = {}
-        """Inputs that passed a limit, by the frames that all samples of their stack had."""
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        self._stuck: dict[str, Incident] = {}
+        """Inputs that passed a limit, by each sample of their stack."""
+        self._seen: set[tuple[str, ...]] = set()
 
     def fork(self) -> bool:
-        """True in the child, which calls `run`. The parent calls `watch`."""
-        os.ftruncate(self._output, 0)
+        """True in the child. The parent calls `watch`."""
+        self._output.clear()
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # kept pending for sigtimedwait
         self._child = os.fork()
         if self._child:
             return False
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
-        os.dup2(self._output, 1)
-        os.dup2(self._output, 2)
-        if self._native:
-            _process["__sanitizer_set_report_fd"](2)
-            _process.signal(signal.SIGUSR1, _process["__sanitizer_print_stack_trace"])
-        else:
-            faulthandler.enable(2, all_threads=False)
-            faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
+        ctypes.CDLL(None).prctl(_DIE_WITH_PARENT, signal.SIGKILL)
         return True
 
-    def run(self, data: bytes) -> None:
-        """The hot path of fuzzing. It lets the target's exceptions out."""
-        status, size = self.status, len(data)
-        self._current[:size] = data
-        status.executions += 1
-        status.size = size
-        try:
-            self._harness(data)
-        finally:
-            status.size = IDLE
-
-    def watch(self, timeout: float, memory: int, cut_repeats: bool = False) -> Death:
-        """Wait for the child's end, or end it if an input takes more seconds or MiB than this.
-
-        `status.size` then tells whether an input is to blame. With `cut_repeats`, an input that is stuck
-        where an earlier one passed a limit is ended long before it does so too.
-        """
-        latest = before_input = _mebibytes(os.getpid())
-        ceiling = latest + memory
-        executions, since, compared = self.status.executions, time.monotonic(), False
+    def watch(self) -> Incident:
+        """Wait for the child's end, or bring it about. The incident's phase says if an input is to blame."""
+        status, clock = self._status, _Clock(self._child)
+        executions, latest, before_input, compared = -1, 0, 0, False
         while True:
             signal.sigtimedwait([signal.SIGCHLD], _SECONDS_BETWEEN_LOOKS)
             ended, wait_status = os.waitpid(self._child, os.WNOHANG)
             if ended:
-                return self._death(os.waitstatus_to_exitcode(wait_status))
-            if executions != self.status.executions or self.status.size == IDLE:
-                executions, since, compared = self.status.executions, time.monotonic(), False
-                before_input = latest
-            latest = self.status.mebibytes = _mebibytes(self._child)
-            if latest > ceiling:
-                return (
-                    self._kill("memory")
-                    if latest - before_input > memory * _BLAMED_GROWTH
-                    else self._retire()
-                )
-            if time.monotonic() - since > timeout:
+                return self._with_history(self._incident(os.waitstatus_to_exitcode(wait_status)))
+            if status.runner != self._child or status.phase in (LOADING, WAITING):
+                executions, latest = -1, 0
+                continue
+            self._output.trim()
+            if executions != status.executions:
+                executions, compared = status.executions, False
+                before_input = latest or status.loaded_mebibytes
+                clock.restart()
+            seconds = clock.seconds()
+            latest = status.mebibytes = mebibytes(self._child)
+            if latest > status.loaded_mebibytes + status.memory:
+                is_blamed = status.phase == RUNNING and latest - before_input > status.memory * _BLAMED_GROWTH
+                return self._kill("memory") if is_blamed else self._retire("memory")
+            if status.phase == RUNNING and seconds > status.timeout:
                 return self._kill("time")
-            if cut_repeats and self._stalls and not compared and time.monotonic() - since > timeout * _SLOW:
+            if seconds > status.timeout + _SECONDS_OF_A_STALL:
+                status.stalls += 1
+                return self._retire("time")
+            if self._stuck and not compared and status.phase == RUNNING and seconds > status.timeout * _SLOW:
                 compared = True
                 if repeat := self._kill_if_repeat():
                     return repeat
-            if os.fstat(self._output).st_size > 16 * _OUTPUT_KEPT:  # a target that prints as it goes
-                last = _tail(self._output)
-                os.ftruncate(self._output, 0)
-                os.write(self._output, last)
 
-    def _kill(self, limit: Literal["time", "memory"]) -> Death:
+    def _kill(self, limit: Literal["time", "memory"]) -> Incident:
         # Noted first, since a slow input may yet end and be replaced.
-        size, executions, suspect = self.status.size, self.status.executions, self._death(-signal.SIGKILL)
-        samples = [self._sample_stack() for _ in range(_STACK_SAMPLES)]
-        death = replace(suspect, limit=limit, output="".join(samples))
+        executions, suspect = self._status.executions, self._incident(-signal.SIGKILL)
+        suspect = replace(suspect, earlier=self._tape.earlier(), phase=RUNNING)
+        incident = replace(suspect, limit=limit, output=self._sample_stack(_STACK_SAMPLES))
+        if self._cut_repeats and self._is_still_running(executions):
+            self._stuck |= dict.fromkeys(_SAMPLE.findall(incident.output), replace(incident, earlier=[]))
         self._end_child()
-        if size != IDLE and (size, executions) == (self.status.size, self.status.executions):
-            self._stalls.setdefault(frozenset.intersection(*map(_frames, samples)), death)
-        self.status.size = size
-        return death
+        return incident
 
-    def _retire(self) -> Death:
+    def _retire(self, limit: Literal["time", "memory"]) -> Incident:
         self._end_child()
-        self.status.size = IDLE
-        return replace(self._death(-signal.SIGKILL), limit="memory")
+        earlier = [] if self._cut_repeats else self._tape.earlier()
+        return Incident(
+            data=b"", earlier=earlier, exit_code=-signal.SIGKILL, limit=limit, phase=BETWEEN_INPUTS
+        )
 
-    def _kill_if_repeat(self) -> Death | None:
-        size, suspect = self.status.size, self._death(-signal.SIGKILL)
-        frames = _frames(self._sample_stack())
-        for shared_frames, earlier in self._stalls.items():
-            if shared_frames <= frames:
-                self._end_child()
-                self.status.size = size
-                return replace(earlier, data=suspect.data)
-        return None
+    def _kill_if_repeat(self) -> Incident | None:
+        executions, data = self._status.executions, self._tape.latest()
+        samples = _SAMPLE.findall(self._sample_stack(3))
+        known = [self._stuck[sample] for sample in samples if sample in self._stuck]
+        if 2 * len(known) <= len(samples) or not self._is_still_running(executions):
+            return None
+        self._end_child()
+        return replace(known[0], data=data, cut_short=True)
 
-    def _sample_stack(self) -> str:
-        """Printing has ended when the output has stopped growing."""
-        os.ftruncate(self._output, 0)
-        os.kill(self._child, signal.SIGUSR1)
-        size, deadline = 0, time.monotonic() + _SECONDS_FOR_A_SAMPLE
-        while time.monotonic() < deadline:
-            time.sleep(0.005)
-            size, before = os.fstat(self._output).st_size, size
-            if size and size == before:
+    def _is_still_running(self, executions: int) -> bool:
+        return (executions, RUNNING) == (self._status.executions, self._status.phase)
+
+    def _sample_stack(self, count: int) -> str:
+        """A sanitizer's report that is under way is neither disturbed nor used up."""
+        output, deadline = self._output, time.monotonic() + _SECONDS_FOR_SAMPLES
+        start = size = output.size()
+        for _ in range(count):
+            if time.monotonic() > deadline or _REPORT.search(output.since(size - _RECENT_OUTPUT)):
                 break
-        return self._text()
+            size = output.size()
+            os.kill(self._child, signal.SIGUSR1)
+            while output.size() == size and time.monotonic() < deadline:
+                time.sleep(0.0005)
+        size = -1
+        while size != (size := output.size()) and time.monotonic() < deadline:
+            time.sleep(0.005)  # printing has ended when the output has stopped growing
+        return output.since(start)
 
     def _end_child(self) -> None:
         os.kill(self._child, signal.SIGKILL)
         os.waitpid(self._child, 0)
 
-    def _death(self, exit_code: int) -> Death:
-        data = bytes(self._current[: max(self.status.size, 0)])
-        return Death(data=data, exit_code=exit_code, output=self._text())
+    def _incident(self, exit_code: int) -> Incident:
+        output, phase = self._output.take(), self._status.phase
+        return Incident(data=self._tape.latest(), exit_code=exit_code, output=output, phase=phase)
 
-    def _text(self) -> str:
-        return _tail(self._output).decode(errors="backslashreplace")
-
-
-def _frames(sample: str) -> frozenset[str]:
-    return frozenset(_FRAME.findall(sample))
-
-
-def _tail(fd: int) -> bytes:
-    return os.pread(fd, _OUTPUT_KEPT, max(os.fstat(fd).st_size - _OUTPUT_KEPT, 0))
+    def _with_history(self, incident: Incident) -> Incident:
+        """A crash that fuzzing hits again and again needs it only once."""
+        frames = tuple(_FRAME.findall(incident.output)[:8])
+        if not incident.is_the_targets or (self._cut_repeats and frames in self._seen):
+            return incident
+        self._seen.add(frames)
+        return replace(incident, earlier=self._tape.earlier())
 
 
-def _mebibytes(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * resource.getpagesize() >> 20
+class _Clock:
+    """The time that a process has had. What it spent waiting for a processor is the machine's fault."""
+
+    def __init__(self, pid: int) -> None:
+        self._schedule = Path(f"/proc/{pid}/schedstat")
+        self.restart()
+
+    def restart(self) -> None:
+        self._seconds, self._looked, self._waited = 0.0, time.monotonic(), self._waiting()
+
+    def seconds(self) -> float:
+        now = time.monotonic()
+        self._seconds += min(now - self._looked, _LONGEST_LOOK)
+        self._looked = now
+        return self._seconds - (self._waiting() - self._waited)
+
+    def _waiting(self) -> float:
+        with contextlib.suppress(OSError):  # a kernel that does not count it
+            return int(self._schedule.read_bytes().split()[1]) / 1e9
+        return 0
+
+
+def mebibytes(pid: int) -> int:
+    """Resident, less what is shared: the tape is no memory of the target's."""
+    _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_bytes().split())
+    return (resident - shared) * resource.getpagesize() >> 20

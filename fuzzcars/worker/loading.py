@@ -1,10 +1,8 @@
-"""Turns a Python target into a function of bytes."""
+"""Finds a Python target's function, and the exceptions with which it refuses an input."""
 
 import importlib
-import inspect
 import operator
 import pkgutil
-import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -12,26 +10,6 @@ from importlib.machinery import ExtensionFileLoader
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.target import Target
-
-
-def load_python_target(target: Target) -> Callable[[bytes], bool]:
-    """The result says whether the target accepted an input. An exception that is not expected gets out."""
-    function = _import_function(target)
-    expected = tuple(kind for name in target.expect for kind in _exceptions_named(name))
-    takes_text = _takes_text(function, target)
-
-    def run(data: bytes) -> bool:
-        try:
-            value = data.decode() if takes_text else data
-        except UnicodeDecodeError:
-            return False
-        try:
-            function(value)
-        except expected:
-            return False
-        return True
-
-    return run
 
 
 def _make_importable(target: Target) -> None:
@@ -44,7 +22,7 @@ def _make_importable(target: Target) -> None:
             del sys.modules[name]
 
 
-def _import_function(target: Target) -> Callable[..., object]:
+def import_function(target: Target) -> Callable[..., object]:
     module_name, _, name = (target.function or "").rpartition(":")
     _make_importable(target)
     try:
@@ -60,28 +38,20 @@ def _import_function(target: Target) -> Callable[..., object]:
         function: Callable[..., object] = operator.attrgetter(name)(module)
     except AttributeError as error:
         raise InputError(f"{module_name} has no function {name}.") from error
-    if (
-        not callable(function)
-        or inspect.iscoroutinefunction(function)
-        or inspect.isgeneratorfunction(function)
-    ):
-        raise InputError(
-            f"Calling {target.function} runs nothing.", "Wrap it in a plain function of one input."
-        )
+    if not callable(function):
+        raise InputError(f"{target.function} is no function.", "Name a function of one input.")
     return function
 
 
-def _takes_text(function: Callable[..., object], target: Target) -> bool:
-    try:
-        signature = inspect.signature(function)
-        (parameter,) = signature.bind(b"").arguments
-    except ValueError:  # native functions may have no signature
-        return False
-    except TypeError as error:
-        fix = "Wrap it in a function of one input."
-        raise InputError(f"{target.function} cannot be called with one input: {error}.", fix) from error
-    words = re.findall(r"\w+", str(signature.parameters[parameter].annotation))
-    return "str" in words and "bytes" not in words
+def refusal_test(target: Target) -> Callable[[BaseException], bool]:
+    """Each of `expect` is `NAME`, or `NAME:TEXT` for only those with this text in their message."""
+    entries = [entry.partition(":") for entry in target.expect]
+    kinds = [(tuple(_exceptions_named(name.strip())), text.strip()) for name, _, text in entries]
+    always = tuple(kind for some, text in kinds if not text for kind in some)
+    return lambda error: (
+        isinstance(error, always)
+        or any(isinstance(error, some) and text in str(error) for some, text in kinds)
+    )
 
 
 def _exceptions_named(name: str) -> list[type[BaseException]]:

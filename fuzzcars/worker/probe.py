@@ -1,12 +1,14 @@
-"""probe TARGET_JSON REPLY_FILE: imports a Python target, and writes its Build or why there is none."""
+"""probe FOLDER: imports the Python target of FOLDER/target, and replies with its Build or why it has none."""
 
 import importlib.metadata
 import importlib.util
 import os
 import platform
 import sys
-from importlib.machinery import PathFinder
+import sysconfig
+from importlib.machinery import ExtensionFileLoader, PathFinder
 from pathlib import Path
+from types import ModuleType
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +17,10 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.inputs import input_name
 from fuzzcars.core.neighbours import lies_in
 from fuzzcars.core.target import Build, Target
-from fuzzcars.worker.loading import load_python_target
+from fuzzcars.core.text import printable
+from fuzzcars.worker.protocol import Status
+from fuzzcars.worker.python import PythonHarness
+from fuzzcars.worker.text_or_bytes import by_trial, declared
 
 
 def _code(module: str) -> list[tuple[str, str]]:
@@ -52,23 +57,67 @@ def _version(build: Build) -> str:
     return ", ".join(dict.fromkeys(filter(None, releases)))
 
 
-def _probe(target: Target) -> Build | str:
-    try:
-        load_python_target(target)
-    except InputError as error:
-        return str(error)
+def _fingerprint(build: Build, modules: list[ModuleType]) -> str:
+    """Of all code that it loads. An installed package that is not measured counts by its files' sizes."""
+    loaded = {Path(file) for module in modules if (file := getattr(module, "__dict__", {}).get("__file__"))}
+    measured, parts = set(build.python_files().values()), [sys.version]
+    for file in filter(Path.is_file, loaded | measured):
+        if file not in measured and "site-packages" in file.parts:
+            parts.append(str(file.stat().st_size))
+        elif file in measured or not file.is_relative_to(sysconfig.get_path("stdlib")):
+            parts.append(input_name(file.read_bytes()))
+    return input_name(" ".join(sorted(set(parts))).encode())[:16]
+
+
+def _blind_spots(target: Target) -> tuple[str, ...]:
+    """The C extensions of the measured packages: those inside one, and those named as `_json` is."""
+    packages = {name.partition(".")[0] for name in target.measure}
+    measured = [name for name in sys.modules if f"{name}.".startswith(tuple(f"{m}." for m in target.measure))]
+    twins = {f"_{name.rpartition('.')[2].lower()}" for name in measured}
+    native = [
+        name
+        for name, module in sorted(sys.modules.items())
+        if (name.partition(".")[0] in packages or name in twins)
+        and (
+            name in sys.builtin_module_names
+            or type(getattr(module, "__loader__", None)) is ExtensionFileLoader
+        )
+    ]
+    if not native:
+        return ()
+    return (
+        f"{target.name} has a C accelerator or extension ({', '.join(native[:3])}), whose code gives no "
+        "feedback and has no sanitizer. Switch it off in a wrapper, or fuzz its source through a C harness.",
+    )
+
+
+def _probe(target: Target, reply: Path) -> None:
+    before = set(sys.modules)
+    harness = PythonHarness(target, False, Status(), lambda _: None)
     for module in target.measure:
         # Those that were inferred may be optional imports, so only the user's own words are held to this.
         if f"--measure={module}" in target.options and not _code(module):
-            return f"There is no module named {module!r} with Python source to measure."
+            raise InputError(f"There is no module named {module!r} with Python source to measure.")
+    takes_text = declared(harness.function, target.function or "")
     code = tuple(place for module in target.measure for place in _code(module))
-    build = Build(target=target, version="", python_code=code)
-    return replace(build, version=_version(build))
+    build = Build(target=target, version="", code="", python_code=code, takes_text=bool(takes_text))
+    build = replace(
+        build,
+        code=_fingerprint(build, [module for name, module in sys.modules.items() if name not in before]),
+        blind_spots=_blind_spots(target),
+        is_a_shell=True,
+        version=_version(build),
+    )
+    reply.write_bytes(msgspec.json.encode(build))  # it stands if the trial takes this process down
+    if takes_text is None and by_trial(harness):
+        reply.write_bytes(msgspec.json.encode(replace(build, takes_text=True)))
 
 
 if __name__ == "__main__":
-    request, reply = sys.argv[1:]
-    del sys.argv[1:]
-    target = msgspec.json.decode(os.fsencode(request), type=Target)
-    Path(reply).write_bytes(msgspec.json.encode(_probe(target)))
+    exchange = Path(sys.argv.pop(1))
+    asked = msgspec.json.decode((exchange / "target").read_bytes(), type=Target)
+    try:
+        _probe(asked, exchange / "reply")
+    except InputError as error:
+        (exchange / "reply").write_bytes(msgspec.json.encode(printable(str(error))))
     os._exit(0)  # without waiting for threads that the target started

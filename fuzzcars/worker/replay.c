@@ -4,7 +4,8 @@
    that the target has started. Then each input is answered by one byte (a verdict) and a bit for each edge.
 
    Each input runs in a child of its own. Its edges, like the profile's counters, are in shared memory, so they
-   count even if it crashes or hangs. */
+   count even if it crashes or hangs. A target that has started threads, which a child would lack, runs its inputs
+   in this process instead. */
 #include <arpa/inet.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,9 +46,15 @@ static void run(const uint8_t *data, size_t size, double seconds, rlim_t megabyt
   setitimer(ITIMER_REAL, &timer, NULL);
   setrlimit(RLIMIT_DATA, &(struct rlimit){megabytes << 20, megabytes << 20});
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  if (&fuzzcars_refused) fuzzcars_refused = 0;
   int result = LLVMFuzzerTestOneInput(data, size);
   reply->verdict = result == -1 || (&fuzzcars_refused && fuzzcars_refused) ? REFUSED : ACCEPTED;
-  _exit(0);
+  setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+}
+
+static int has_threads(void) {
+  struct stat tasks;
+  return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3; /* ".", its name, and one for each */
 }
 
 static void answer(FILE *stream, uint32_t size) {
@@ -61,6 +69,7 @@ int main(int argc, char **argv) {
   rlim_t megabytes = atol(argv[3]);
   argv[argc = 1] = NULL;
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
+  int threaded = has_threads();
   answer(answers, 0);
 
   for (uint32_t size; fread(&size, sizeof size, 1, requests) == 1;) {
@@ -68,10 +77,11 @@ int main(int argc, char **argv) {
     uint8_t *data = malloc(size);
     if (fread(data, 1, size, requests) != size) return 1;
     memset(reply, 0, reply_size);
-    pid_t child = fork();
+    pid_t child = threaded ? 0 : fork();
     if (child < 0) return 1;
     if (child == 0) run(data, size, seconds, megabytes);
-    waitpid(child, NULL, 0);
+    if (child == 0 && !threaded) _exit(0);
+    if (child > 0) waitpid(child, NULL, 0);
     free(data);
     answer(answers, reply_size);
   }

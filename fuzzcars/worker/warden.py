@@ -45,7 +45,7 @@ def _start(terms: Terms, scratch: str) -> subprocess.Popen[bytes]:
         terms.command,
         stdin=os.open(os.devnull, os.O_RDONLY),
         env=os.environ | {"TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"} | terms.environment,
-        pass_fds=[*terms.pass_fds, terms.fence_fd],
+        pass_fds=terms.pass_fds,
         cwd=scratch if fence.without_landlock and fence.without_seccomp else None,
         preexec_fn=None if fence.without_landlock else functools.partial(_lock, writable, terms.network),
     )

@@ -1,6 +1,7 @@
 """Fuzzing through the command line, beside native libFuzzer and beside itself."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from pathlib import Path
 
 from commands import FUZZCARS
 
-from fuzzcars import Grammar
 from fuzzcars.core.inputs import save_input
 from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import load_target
@@ -61,10 +61,12 @@ def _native_rate(name: str, seconds: int, scratch: Path) -> float:
     program = native_fuzzer(prepare(target))
     for example in Format.load(target.grammar).example_files:
         save_input(scratch / "native", example.read_bytes())
-    (scratch / "words").write_text(dictionary_text(target, Grammar.load(target.grammar)), "utf-8")
+    (scratch / "words").write_text(dictionary_text(target, Format.load(target.grammar)), "utf-8")
     flags = ["-entropic=0", "-detect_leaks=0", "-purge_allocator_interval=10", "-print_funcs=0", "-seed=1"]
     flags += ["-close_fd_mask=3", "-dict=words", f"-max_len={_MAX_LEN}", f"-max_total_time={seconds}"]
-    environment = sanitizer_environment(FuzzSettings(), "detect_leaks=0", "malloc_context_size=0")
+    environment = os.environ | sanitizer_environment(
+        FuzzSettings(), "detect_leaks=0", "malloc_context_size=0"
+    )
     command = [program, *flags, "-timeout=5", "-print_final_stats=1", "native"]
     started = time.monotonic()
     log = subprocess.run(command, cwd=scratch, env=environment, capture_output=True).stderr

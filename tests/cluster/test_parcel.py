@@ -8,7 +8,7 @@ from fuzzcars.cluster.parcel import Parcel
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.target import load_target
 from fuzzcars.coverage.tracer import CoverageTracer
-from fuzzcars.grammar import Grammar
+from fuzzcars.formats import Format
 from fuzzcars.targets.builds import prepare
 
 HARNESS = """
@@ -32,13 +32,14 @@ def own_cache(monkeypatch, tmp_path):
 @pytest.mark.parametrize("spec", ["target.toml", "fuzz/harness.c", "fuzz/target.toml"])
 def test_a_parcel_needs_none_of_the_senders_files(tiny, spec):
     tiny.write(C_FILES)
-    grammar = Grammar.load(tiny.root / "lists.lark")
+    grammar = Format.load(tiny.root / "lists.lark")
     parcel = Parcel.pack(prepare(load_target(str(tiny.root / spec))), grammar, travels=True)
     assert not any(path.endswith(("private.txt", ".pyc")) for path in parcel.files)
+    digest = grammar.digest
     shutil.rmtree(tiny.root)
 
     build, arrived = pickle.loads(pickle.dumps(parcel)).open()
-    assert arrived.sha256 == grammar.sha256
+    assert arrived.digest == digest
     with CoverageTracer(build) as replayer:
         assert [replayer.trace(data).accepted for data in (b"(1)", b"1")] == [True, False]
 
@@ -47,7 +48,7 @@ def test_installed_code_stays_and_must_be_the_same_version(tiny, monkeypatch):
     tiny.write({"json/notes.txt": "A folder that only shares the package's name."})
     monkeypatch.chdir(tiny.root)
     build = prepare(load_target("json:loads"))
-    assert Parcel.pack(build, Grammar.load("json"), travels=True).files == {}
+    assert Parcel.pack(build, Format.load("json"), travels=True).files == {}
     with pytest.raises(BrokenRunError, match=r"not Python 2\.7"):
         Parcel.pack(replace(build, version="Python 2.7"), None, travels=True).open()
 

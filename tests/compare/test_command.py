@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from fuzzcars.cli import main
-from fuzzcars.findings.store import inputs_among
+from fuzzcars.corpus.folder import inputs_among
 
 COMPARE = ("compare", "--time=0.3", "--count=3")
 

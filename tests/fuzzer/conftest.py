@@ -1,3 +1,5 @@
+import errno
+import functools
 import json
 import os
 import subprocess
@@ -5,6 +7,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import pyseccomp
 import pytest
 from click.testing import CliRunner
 
@@ -72,12 +75,20 @@ def fuzz(cli, out):
     return run
 
 
+def _remove_calls(names):
+    calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    for name in names:
+        calls.add_rule(pyseccomp.ERRNO(errno.ENOSYS), name)
+    calls.load()
+
+
 @pytest.fixture
 def launch():
     """Starts fuzzcars as a shell would start a job."""
     started = []
 
-    def start(*words, before=(), **environment):
+    def start(*words, before=(), without=(), **environment):
+        """`without` names system calls that this machine is to lack."""
         process = subprocess.Popen(
             [*before, sys.executable, "-m", "fuzzcars", *map(str, words)],
             stdout=subprocess.PIPE,
@@ -85,6 +96,7 @@ def launch():
             text=True,
             env=os.environ | environment,
             process_group=0,
+            preexec_fn=functools.partial(_remove_calls, without) if without else None,
         )
         started.append(process)
         return process

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from fuzzcars.core.inputs import input_name
 from fuzzcars.corpus.folder import exclusive_use
@@ -76,7 +77,7 @@ def test_run_makes_only_the_missing_seeds_and_then_needs_no_model(
     (tmp_path / "blocked" / "torch.py").write_text("raise SystemExit('torch was imported')")
     words = ("--target", planted("clean"), "--grammar", "json", "--out", out.root, "--time", 0.5)
     for command in (["run", "--count", 5], ["fuzz"]):
-        process = launch(*command, *words, PYTHONPATH=str(tmp_path / "blocked"))
+        process = launch(*command, *words, PYTHONPATH=f"{tmp_path / 'blocked'}:{Path(__file__).parents[2]}")
         stdout, stderr = process.communicate()
         assert process.returncode == 0, stderr
         assert re.search(r"Covered +[\d.]+% of lines", stdout)
@@ -104,8 +105,8 @@ def test_long_inputs_are_not_cut_silently(fuzz, inputs, record):
     folder = inputs(b"x" * 10_000 + b"end")
     cut = fuzz("long.py:parse", folder, "--max-len", 100)
     assert "only the first 100 bytes of 1 of the starting inputs" in cut.stderr
-    assert cut.kinds == []
-    assert fuzz("long.py:parse", folder).kinds == ["AssertionError"]
+    assert cut.json["unchecked"][0] in cut.stderr
+    assert cut.kinds == ["AssertionError"]  # measuring runs the whole input
 
 
 def test_the_dictionary_of_a_target_is_used_as_people_save_it(fuzz):
@@ -129,7 +130,7 @@ def test_a_target_without_feedback_is_neither_a_finding_nor_a_pass(fuzz, planted
     assert result.code == 3
     assert "no coverage feedback" in result.stderr
     assert hint in result.stderr
-    assert not list(out.findings.glob("*"))
+    assert "This run proves nothing" in out.report.read_text()
 
 
 def test_native_code_behind_a_python_wrapper_gives_no_feedback(fuzz):
@@ -254,7 +255,9 @@ def test_a_worker_that_never_starts_is_no_finding(fuzz, out):
 def test_without_the_glue_atheris_skips_the_mutator_and_the_run_says_so(fuzz, planted, monkeypatch):
     environment = processes._native_environment
     monkeypatch.setattr(
-        processes, "_native_environment", lambda glue, limits, _: environment(glue, limits, None)
+        processes,
+        "_native_environment",
+        lambda glue, limits, plan: environment(glue, limits, plan and replace(plan, grammar=None)),
     )
     result = fuzz(planted("planted.c"), "--grammar", "json", "--no-examples", time=1)
     assert result.code == 3
@@ -281,3 +284,48 @@ def test_a_folder_refuses_another_target_and_a_second_run(fuzz, planted, out):
 def test_bad_options_are_refused_before_any_work(fuzz, planted, out, words):
     assert fuzz(planted("clean"), *words).code == 2
     assert not out.root.exists()
+
+
+def test_a_continued_run_measures_only_what_is_new_and_loses_no_line(fuzz, inputs, out, record):
+    def run(*words):
+        Path("log/ran").write_text("")
+        fuzz("t.py:parse", *words, "--allow-write", "log", time=0)
+        return set(Path("log/ran").read_text().split()), record().measurement.coverage
+
+    Path("log").mkdir()
+    Path("t.py").write_text(
+        "def parse(text: str):\n    print(text, file=open('log/ran', 'a'))\n"
+        "    if text == 'a':\n        return 1\n    if text == 'b':\n        return 2\n"
+    )
+    assert run(inputs(b"a"))[0] == {"a"}
+    ran, coverage = run(inputs(b"b", name="more"))
+    assert (ran, coverage.totals.lines_covered) == ({"b"}, 5)
+    assert run() == (set(), coverage)
+    out.measured.write_bytes(b"damaged")
+    assert run() == ({"a", "b"}, coverage)
+    (out.queue / input_name(b"a")).unlink()
+    assert run()[1].totals.lines_covered == 4
+
+
+def test_a_damaged_scratch_folder_or_a_folder_in_the_queue_does_no_harm(fuzz, planted, out):
+    fuzz(planted("clean"), time=0)
+    for folder in (out.found / "sub", out.scratch / "finding", out.queue / "sub"):
+        folder.mkdir(parents=True)
+    (out.found / "abc").touch()
+    assert fuzz(planted("clean")).code == 0
+
+
+def test_no_line_of_a_finding_is_a_command_to_a_ci_system(cli, inputs):
+    Path("t.py").write_text("def parse(text: str):\n    raise ValueError(text)\n")
+    words = ("replay", "--target", "t.py:parse", inputs(b"::stop::\n  ::error::y ##[error]z ##vso[task]"))
+    for result in (cli(*words), cli(*words, "--json")):
+        assert "error" in result.stdout
+        assert not re.search(r"(?m)^\s*::|##\w*\[", result.stdout + result.stderr)
+
+
+def test_accents_in_a_target_toml_work_in_an_ascii_locale(launch):
+    Path("café.py").write_text("def parse(data):\n    if data[:1] == b'a':\n        return 1\n")
+    Path("t.toml").write_text('name = "thé"\nfunction = "café.py:parse"\n')
+    process = launch("fuzz", "--target", "t.toml", "--time", 0.3, LC_ALL="C", PYTHONUTF8="0")
+    _, stderr = process.communicate()
+    assert process.returncode == 0, stderr

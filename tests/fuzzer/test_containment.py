@@ -116,3 +116,61 @@ def test_a_target_ends_no_other_process_and_leaves_none_of_its_own(cli, inputs, 
         assert here == [os.getpid()]
         bystander.communicate(b"\n")
     assert bystander.returncode == 0
+
+
+BLOCKED = {
+    "t.py:parse": """
+import socket, sqlite3
+def parse(data: bytes):
+    if data[:1] == b"w":
+        open("log", "w")
+    if data[:1] == b"d":
+        sqlite3.connect("database").execute("CREATE TABLE t(a)")
+    if data[:1] == b"n":
+        socket.socket()
+    if data[:1] == b"!" and FAULTY:
+        try:
+            open("log", "w")
+        except OSError:
+            pass
+        assert False
+""",
+    "t.c": """
+#include <stdio.h>
+#include <stdlib.h>
+int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+  FILE *file = size && (data[0] == 'w' || data[0] == '!') ? fopen("log", "w") : stdout;
+  if (size && data[0] == 'w' && !file) abort();
+  if (size && data[0] == '!' && FAULTY) abort();
+  if (file && file != stdout) fclose(file);
+  return 0;
+}
+""",
+}
+
+
+@pytest.mark.parametrize("target", BLOCKED)
+@pytest.mark.parametrize("faulty", [0, 1])
+def test_a_blocked_write_is_told_once_and_neither_is_nor_hides_a_finding(fuzz, inputs, target, faulty):
+    Path(target.partition(":")[0]).write_text(BLOCKED[target].replace("FAULTY", str(faulty)))
+    result = fuzz(target, inputs(b"w", b"d", b"n", b"!", b"x"), time=1)
+    assert (result.code, len(result.kinds)) == (faulty, faulty)
+    assert result.stderr.count("--allow-write") == 1
+    assert any("--allow-write" in sentence for sentence in result.json["unchecked"])
+
+
+@pytest.mark.parametrize(
+    ("without", "note"),
+    [
+        (["landlock_create_ruleset"], "was kept from changing"),
+        (["seccomp"], "Only Landlock contains"),
+        (["seccomp", "landlock_create_ruleset"], "cannot contain the target"),
+    ],
+)
+def test_a_kernel_that_lacks_a_means_still_spares_the_working_folder(launch, inputs, without, note):
+    Path("vandal.c").write_text(C_VANDAL)
+    Path("mine").write_text("mine")
+    process = launch("replay", "--target", "vandal.c", inputs(b"["), without=without)
+    _, stderr = process.communicate()
+    assert (process.returncode, Path("mine").read_text()) == (0, "mine")
+    assert note in stderr

@@ -87,12 +87,13 @@ def test_kills_at_twenty_random_moments_lose_nothing(launch, planted, inputs, ou
     assert launch(*words).wait() == 1
     assert len(saved(out)[1]) == len(record().findings) == 3
     assert saved(out)[0] >= kept - failing
-    assert [path.name for path in out.root.rglob(".*")] in ([], [".lock"])
+    assert {path.name for path in out.root.rglob(".*")} <= {".lock", ".measured"}
 
 
 def test_what_a_killed_run_had_found_is_taken_up(fuzz, planted, out):
     found = out.scratch / "found"
     found.mkdir(parents=True)
+    out.lock.touch()
     (found / input_name(b"[whole]")).write_bytes(b"[whole]")
     (found / input_name(b"[half-written]")).write_bytes(b"[half")
     assert fuzz(planted("clean"), time=0).code == 0

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from fuzzcars.core.inputs import input_name
-from fuzzcars.core.records.findings import TIMEOUT, Signature
 
 FAULTY = (
     "def parse(data):\n    if data[:1] == b'[':\n        return 1\n    if data[:1] == b'!':\n        {}\n"
@@ -70,13 +69,6 @@ def test_a_hang_that_outlasts_the_fuzzing_time_is_not_missed(fuzz, planted, inpu
     assert record().fuzzings[0].seconds < 1.5
 
 
-def test_a_hang_is_one_fault_wherever_its_loop_was_caught():
-    in_loop, in_helper = Signature(TIMEOUT, ("spin", "parse")), Signature(TIMEOUT, ("step", "spin", "parse"))
-    assert in_loop.matches(in_helper)
-    assert in_helper.matches(in_loop)
-    assert not in_loop.matches(Signature(TIMEOUT, ("wait", "parse")))
-
-
 def test_a_fault_is_one_at_any_depth_of_a_recursion(fuzz, inputs, tmp_path):
     target = tmp_path / "nested.py"
     target.write_text(
@@ -135,20 +127,12 @@ def test_a_saved_finding_fails_every_run_until_it_is_accepted_or_fixed(fuzz, cli
     )
     assert cli("replay", "--target", "mine.py:parse", out.findings, "--baseline", out.record).code == 0
     assert cli("replay", "--target", "mine.py:parse", out.findings).code == 1
-    assert run("|raise IndexError", "--baseline", "known.json") == (1, ["fixed", "new"])
+    assert run("|raise IndexError", "--baseline", "known.json") == (1, ["baseline", "new"])
+    assert run("|raise IndexError") == (1, ["new", "unchecked"])
     assert run("|return 2") == (0, ["fixed", "fixed"])
     assert cli("replay", "--target", "mine.py:parse", out.findings).code == 0
     assert (out.queue / input_name(b"!")).exists()
     assert run("|raise KeyError") == (1, ["fixed", "new"])
-
-
-def test_a_crash_that_needs_earlier_inputs_is_reported_as_not_reproducing(fuzz, record):
-    Path("wears.py").write_text(
-        "seen = []\ndef parse(data):\n    if data:\n        seen.append(data)\n    assert len(seen) < 500\n"
-    )
-    assert fuzz("wears.py:parse", time=1).code == 1
-    (finding,) = record().findings
-    assert (finding.status, finding.reproduced) == ("new", 0)
 
 
 def test_memory_that_no_single_input_takes_is_no_finding(fuzz):

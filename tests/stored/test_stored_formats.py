@@ -62,6 +62,7 @@ def test_a_campaign_continues_and_its_baseline_still_holds():
     assert str(Path.cwd()) in finding["command"]
     assert [len(seeding["seeds"]) for seeding in after["seedings"]] == [2, 1]
     assert [sitting["settings"]["mutator"] for sitting in after["fuzzings"]] == ["grammar"] * 3
+    assert finding["fault"]["signature"]["places"]
     assert old["id"] in Path("campaign/report.html").read_text()
 
 
@@ -81,3 +82,10 @@ def test_a_later_format_is_refused_and_left_alone(path):
     result = cli("fuzz", *CAMPAIGN, "--time=0", "--baseline=baseline.json")
     assert (result.exit_code, "newer fuzzcars" in result.stderr) == (2, True)
     assert Path(path).read_text() == text
+
+
+def test_a_comparison_takes_no_more_trials_once_its_hints_have_changed():
+    assert cli(*COMPARISON, "--trials=2", "--baseline=baseline.json").exit_code == 0
+    Path("lists.toml").write_text("byte_share = 0.5\n")
+    result = cli(*COMPARISON, "--trials=3")
+    assert (result.exit_code, "hints or examples" in result.stderr) == (2, True)

@@ -90,8 +90,8 @@ def test_undefined_behaviour_ends_the_run_only_under_its_sanitizer(project):
     project(
         {
             "h.c": "int x; int LLVMFuzzerTestOneInput(char *d, int n) { x = 2147483647 + n; return 0; }",
-            "asan.toml": 'harness = "h.c"',
-            "both.toml": 'harness = "h.c"\nsanitizers = ["address", "undefined"]',
+            "asan.toml": 'harness = "h.c"\nsanitizers = ["address"]',
+            "both.toml": 'harness = "h.c"',
         }
     )
     plain, strict = (

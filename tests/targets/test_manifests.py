@@ -5,7 +5,11 @@ import json
 import msgspec
 import pytest
 
+from fuzzcars.core.caveats import Caveats
+from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import Target, bundled_targets, load_target
+from fuzzcars.targets.builds import prepare
+from fuzzcars.targets.executor import Executor
 
 PARSER = """\
     class Refusal(Exception): ...
@@ -103,7 +107,6 @@ def test_files_in_the_working_folder_do_not_shadow_fuzzcars_own_imports(project,
         (["exits:f"], "SystemExit"),
         (["aborts:f"], "ended the process"),
         (["odd:two"], "cannot be called with one input"),
-        (["odd:lazy"], "runs nothing"),
         (["mine:parse", "--expect", "Refusel"], "no exception named 'Refusel'"),
         (["mine:parse", "--expect", "mine.parse"], "no exception named"),
         (["mine:parse", "--measure", "absent"], "no module named 'absent'"),
@@ -124,7 +127,7 @@ def test_a_mistake_is_exit_2_with_its_cause(project, cli, words, cause):
             "raises.py": "1 / 0",
             "exits.py": "raise SystemExit(0)",
             "aborts.py": "import os; os._exit(0)",
-            "odd.py": "def two(a, b): ...\ndef lazy(a): yield",
+            "odd.py": "def two(a, b): ...",
             "key.toml": 'harness = "h.c"\nsource = ["a.c"]',
             "neither.toml": "",
             "mixed.toml": 'function = "mine:parse"\nflags = ["-O1"]',
@@ -145,11 +148,11 @@ def test_native_code_behind_a_python_name_is_exit_3(project, cli):
 
 
 @pytest.mark.parametrize("name", ["Refusal", "mine.Refusal", "Detail"])
-def test_only_expected_exceptions_are_refusals(project, monkeypatch, name):
-    from fuzzcars.worker.loading import load_python_target
+def test_only_expected_exceptions_are_refusals(project, name):
+    def verdicts(expected, *inputs):
+        with Executor(prepare(load_target("mine:parse", [expected])), FuzzSettings(), Caveats()) as executor:
+            return [executor.run(data).verdict for data in inputs]
 
-    monkeypatch.syspath_prepend(project({"mine.py": PARSER}))
-    run = load_python_target(load_target("mine:parse", [name]))
-    assert [run(data) for data in ("é".encode(), b"a", b"\xff")] == [True, False, False]
-    with pytest.raises(Exception, match=r"^$"):
-        load_python_target(load_target("mine:parse", ["ValueError"]))(b"a")
+    project({"mine.py": PARSER})
+    assert verdicts(name, "é".encode(), b"a", b"\xff") == ["passed", "refused", "refused"]
+    assert verdicts("ValueError", b"a") == ["failed"]

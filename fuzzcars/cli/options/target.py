@@ -33,7 +33,8 @@ def target_options(required: bool = True) -> Decorator:
             "--expect",
             metavar="NAME",
             multiple=True,
-            help="An exception with which a Python target refuses bad input. Repeatable.",
+            help="An exception with which a Python target refuses bad input. NAME:TEXT means only those"
+            " with TEXT in their message. Repeatable.",
         ),
         click.option(
             "--measure",
@@ -45,6 +46,11 @@ def target_options(required: bool = True) -> Decorator:
             "--source",
             type=click.Path(path_type=Path),
             help="Another version of the target's C library: a folder or an archive.",
+        ),
+        click.option(
+            "--sanitizers",
+            metavar="A,B",
+            help="For a C target: address, undefined, both or none.  [default: the target's, or both]",
         ),
         click.option(
             "--allow-write",

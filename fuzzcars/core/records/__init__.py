@@ -8,7 +8,7 @@ import msgspec
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Document(msgspec.Struct, kw_only=True):
@@ -21,6 +21,7 @@ D = TypeVar("D", bound=Document)
 
 
 def save_record(path: Path, record: Document) -> None:
+    record.format_version = FORMAT_VERSION
     write_atomically(path, msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n")
 
 

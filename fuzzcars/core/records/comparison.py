@@ -40,6 +40,10 @@ class Plan(Struct, frozen=True, kw_only=True):
     """The time that a trial spends on sampling is taken from its `fuzzing.time`."""
     random_seed: int
     """Those of the trials follow from it."""
+    format_digest: str | None = None
+    """Of the grammar with its hints and examples, and of the target's own inputs. None in format 1."""
+    counts_whole_files: bool = True
+    """Python's tests and import-time lines count, as they did for the trials of format 1."""
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
@@ -59,6 +63,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     seconds: float
     """Of fuzzing."""
     findings: list[Finding]
+    unchecked: list[str] = []
 
 
 class Trial(Struct, frozen=True, kw_only=True):
@@ -85,6 +90,10 @@ class Comparison(Document, kw_only=True):
     def findings(self) -> list[Finding]:
         """A fault stands here once for each trial that met it."""
         return [finding for trial in self.trials for finding in trial.outcome.findings]
+
+    @property
+    def unchecked(self) -> list[str]:
+        return list(dict.fromkeys(gap for trial in self.trials for gap in trial.outcome.unchecked))
 
     def trials_of(self, arm: Arm) -> list[Trial]:
         return sorted((trial for trial in self.trials if trial.arm == arm), key=lambda trial: trial.number)

@@ -9,6 +9,8 @@ class Totals(Struct, frozen=True):
     branches_covered: int = 0
     branches_total: int = 0
     """Each way out of a condition is one branch."""
+    import_lines: int = 0
+    """Python's statements outside functions. No input runs them, so the other figures leave them out."""
 
 
 class FileCoverage(Struct, frozen=True):

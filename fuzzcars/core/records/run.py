@@ -57,6 +57,10 @@ class RunRecord(Document, kw_only=True):
     """All of the campaign, fixed ones included."""
     min_coverage: float | None = None
     """The percentage of lines that the latest run had to cover."""
+    unchecked: list[str] = field(default_factory=list)
+    """What the latest run left unchecked, each as a sentence."""
+    broken: str | None = None
+    """Why the latest run proves nothing."""
 
     @property
     def below_floor(self) -> bool:
@@ -67,4 +71,4 @@ class RunRecord(Document, kw_only=True):
 
     @property
     def failed(self) -> bool:
-        return self.below_floor or any(finding.status == "new" for finding in self.findings)
+        return self.below_floor or any(finding.fails for finding in self.findings)

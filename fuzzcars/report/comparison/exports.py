@@ -20,6 +20,8 @@ def as_markdown(record: Comparison) -> str:
     blocks += [table.markdown() for table in tables.summary_tables(rows, analysis.reach(record))]
     if seen := analysis.sightings(record):
         blocks += ["### Findings", _bullets(f"{each.finding.fault.title}: {each.met_in}" for each in seen)]
+    if record.unchecked:
+        blocks += ["### Left unchecked", _bullets(record.unchecked)]
     blocks += ["### Versions", _bullets(f"{name}: {value}" for name, value in tables.provenance(record))]
     return "\n\n".join(blocks) + "\n"
 
@@ -51,6 +53,7 @@ def as_json(record: Comparison) -> dict[str, object]:
             for measure in tables.MEASURES
             for contrast in analysis.contrasts(rows, record.plan.methods, measure)
         ],
+        "unchecked": record.unchecked,
         "findings": [
             {"finding": each.finding, "trials": dict(each.trials)} for each in analysis.sightings(record)
         ],

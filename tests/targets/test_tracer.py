@@ -10,6 +10,7 @@ import time
 import psutil
 import pytest
 
+from fuzzcars.core.records.fuzzing import FuzzSettings
 from fuzzcars.core.target import load_target
 from fuzzcars.coverage.tracer import CoverageTracer, prune
 from fuzzcars.targets.builds import prepare
@@ -73,68 +74,69 @@ def spec(request, project):
 
 
 @pytest.fixture
-def replayer(spec):
-    with CoverageTracer(prepare(load_target(spec)), timeout=0.5, memory=256) as replayer:
-        yield replayer
+def tracer(spec):
+    with CoverageTracer(prepare(load_target(spec)), FuzzSettings(timeout=0.5, memory=256)) as tracer:
+        yield tracer
 
 
-def test_features_belong_to_one_input_and_coverage_adds_up(replayer):
-    nothing = replayer.totals()
-    a = replayer.trace(b"a")
-    (file,) = replayer.coverage().files
+def test_features_belong_to_one_input_and_coverage_adds_up(tracer):
+    nothing = tracer.totals()
+    a = tracer.trace(b"a")
+    (file,) = tracer.coverage().files
     assert LINE_OF_A in file.covered
     assert LINE_OF_B in file.missed
-    b = replayer.trace(b"b")
-    assert replayer.trace(b"a") == a
+    b = tracer.trace(b"b")
+    assert tracer.trace(b"a") == a
     assert a.features & ~b.features
     assert b.features & ~a.features
-    assert replayer.totals().lines_covered > file.totals.lines_covered
-    lines = {line.number: line for line in replayer.source_lines()}
+    assert tracer.totals().lines_covered > file.totals.lines_covered
+    lines = {line.number: line for line in tracer.source_lines()}
     assert [lines[number].covered for number in (LINE_OF_A, LINE_OF_B, 20)] == [True, True, False]
     assert "noise" in lines[LINE_OF_A].text
 
-    replayer.reset()
-    assert replayer.totals() == nothing
-    assert replayer.trace(b"b") == b
-    assert LINE_OF_A in replayer.coverage().files[0].missed
+    tracer.reset()
+    assert tracer.totals() == nothing
+    assert tracer.trace(b"b") == b
+    assert LINE_OF_A in tracer.coverage().files[0].missed
 
 
-def test_it_outlives_whatever_an_input_does(replayer):
-    first = replayer.trace(b"b")
+def test_it_outlives_whatever_an_input_does(tracer):
+    first = tracer.trace(b"b")
     assert first.accepted
     for data in (b"r", b"c", b"e", b"h", b"H", b"m"):
-        assert not replayer.trace(data).accepted, data
-        assert replayer.trace(b"") == replayer.trace(b"")
-    assert LINE_OF_B in replayer.coverage().files[0].covered
-    assert replayer.trace(b"b") == first
+        assert not tracer.trace(data).accepted, data
+        assert tracer.trace(b"") == tracer.trace(b"")
+    assert LINE_OF_B in tracer.coverage().files[0].covered
+    assert tracer.trace(b"b") == first
 
 
-def test_a_hanging_input_counts_up_to_where_it_hangs(replayer):
-    assert replayer.trace(b"ah").features
-    assert LINE_OF_A in replayer.coverage().files[0].covered
+def test_a_hanging_input_counts_up_to_where_it_hangs(tracer):
+    assert tracer.trace(b"ah").features
+    assert LINE_OF_A in tracer.coverage().files[0].covered
 
 
-def test_it_outlives_a_kill_of_its_server(replayer, still_running):
-    first = replayer.trace(b"a")
-    (server,) = (child for child in psutil.Process().children()[0].children())
+def test_it_outlives_a_kill_of_its_server(tracer, still_running):
+    first = tracer.trace(b"a")
+    (warden,) = (c for c in psutil.Process().children() if "fuzzcars.worker.warden" in c.cmdline())
+    (server,) = warden.children()
     server.kill()
     assert not still_running([server])
-    assert replayer.trace(b"a") == first
+    assert tracer.trace(b"a") == first
 
 
-def test_pruning_keeps_the_coverage(replayer, project):
+def test_pruning_keeps_the_coverage(tracer, project):
     rng = random.Random(1)
     folder = project({f"inputs/{n}": "".join(rng.choices("abxr", k=rng.randrange(4))) for n in range(60)})
     files = sorted(folder.glob("inputs/*"))
 
     def measure(files):
-        replayer.reset()
+        tracer.reset()
         features = functools.reduce(
-            operator.or_, (replayer.trace(file.read_bytes()).features for file in files)
+            operator.or_, (tracer.trace(file.read_bytes()).features for file in files)
         )
-        return features, replayer.coverage()
+        return features, tracer.coverage()
 
-    kept = prune(replayer, files)
+    kept = prune(tracer, files)
     assert len(kept) < 8
     assert measure(kept) == measure(files)
 
