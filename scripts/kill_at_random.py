@@ -39,7 +39,7 @@ def parse(data: bytes):
 """
 KINDS = {"KeyError", "abort"}
 COMMAND = (sys.executable, "-m", "fuzzcars", "fuzz", "--target=t.py:parse", "--time=0.3", "in")
-KILLS_OF_A_CAMPAIGN = 4
+KILLS_OF_A_CAMPAIGN = 10
 """Then a new one starts, since only a young campaign has things to write for the first time."""
 WAYS = ("SIGKILL", "SIGKILL", "Ctrl-C", "SIGTERM", "SIGKILL to all", "SIGKILL to a child")
 

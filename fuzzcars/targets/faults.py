@@ -30,7 +30,7 @@ _LINES_BEFORE_REPORT = 5  # they hold the message of a failed assertion
 _REPORT_START = re.compile(r"^(?:.*==\d+==ERROR: \w+Sanitizer: |(.*): runtime error: )(.*)$", re.MULTILINE)
 _SUMMARY = re.compile(r"^SUMMARY: \w+Sanitizer: ([\w-]+)", re.MULTILINE)
 _LEAK = re.compile(r"^(Direct|Indirect) leak of (.*) allocated from:\n(?: +#.*\n)*", re.MULTILINE)
-_INNERMOST_ADDRESSES = re.compile(r"^ *#0 0x.*\n(?: *#[1-3] 0x.*\n)*", re.MULTILINE)
+_INTERRUPTED_AT = re.compile(r"#2 0x.*")  # below the handler that prints a sample, and the return from that
 _ASSERTION = re.compile(r"Assertion .* failed|terminate called .*")
 _COMMON_NAMES = {
     "RecursionError": STACK_OVERFLOW,
@@ -125,7 +125,8 @@ class FaultReader:
             kind, message = OUT_OF_MEMORY, f"An input used more than {limits.memory} MiB."
         samples = list(filter(None, self._stacks(incident.output)))
         lasting = list(filter(None, map(self._marked, python_stacks(incident.output, "Lasting"))))
-        is_moving = len(set(_INNERMOST_ADDRESSES.findall(incident.output))) > 1
+        addresses = set(_INTERRUPTED_AT.findall(incident.output))
+        is_moving = len(addresses) > 1 or any("/libc.so" not in address for address in addresses)
         stack = loop_of(lasting or samples, is_moving) if samples else []
         below = (frame.function for sample in samples for frame in sample[: max(len(sample) - len(stack), 0)])
         fault = self._fault(kind, message, stack, _listing(message, stack))

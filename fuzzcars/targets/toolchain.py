@@ -17,7 +17,7 @@ C_TOOLS = ("clang", "clang++", RUNTIME, "llvm-cov", "llvm-profdata", "llvm-symbo
 
 _APT_PACKAGES = {
     "clang++": "clang",
-    RUNTIME: "libclang-rt-dev",
+    RUNTIME: "libclang-rt-dev",  # on Ubuntu 22.04 it comes with clang, and so is never missing
     "llvm-cov": "llvm",
     "llvm-profdata": "llvm",
     "llvm-symbolizer": "llvm",
@@ -39,7 +39,7 @@ def is_installed(tool: str) -> bool:
 def install_command(*tools: str) -> str:
     packages = dict.fromkeys(_APT_PACKAGES.get(tool, tool) for tool in tools if tool != "atheris")
     commands = [f"sudo apt-get install {' '.join(packages)}"] if packages else []
-    return " && ".join([*commands, "pip install atheris"] if "atheris" in tools else commands)
+    return " && ".join([*commands, "pip install 'atheris<3.2'"] if "atheris" in tools else commands)
 
 
 def require(*tools: str) -> None:

@@ -125,13 +125,13 @@ class Guard:
         for _ in range(count):
             if time.monotonic() > deadline or _REPORT.search(output.since(size - _RECENT_OUTPUT)):
                 break
-            size = output.size()
+            before = size
             os.kill(self._child, signal.SIGUSR1)
-            while output.size() == size and time.monotonic() < deadline:
-                time.sleep(0.0005)
-        size = -1
-        while size != (size := output.size()) and time.monotonic() < deadline:
-            time.sleep(0.005)  # printing has ended when the output has stopped growing
+            # Until printing has ended. A signal that came sooner would find the target where this one did.
+            while (size == before or size != output.size()) and time.monotonic() < deadline:
+                size = output.size()
+                time.sleep(0.001)
+        time.sleep(0.005)
         return output.since(start)
 
     def _end_child(self) -> None:

@@ -124,7 +124,7 @@ def test_a_full_disk_is_named_and_damages_nothing(launch, fuzz, planted, out, tm
 
 
 @pytest.mark.parametrize(
-    ("missing", "fix"), [("atheris", "pip install atheris"), ("clang", "apt-get install clang")]
+    ("missing", "fix"), [("atheris", "pip install 'atheris"), ("clang", "apt-get install clang")]
 )
 def test_with_a_tool_missing_seeding_works_and_the_fix_is_printed(cli, fuzz, monkeypatch, out, missing, fix):
     if missing == "atheris":

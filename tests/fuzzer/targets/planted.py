@@ -91,7 +91,7 @@ def shallow_and_deep(data):
         return
     if data[4] % 4 == 0:
         _divide(data)
-    if data[0] == ord("d") and data[1] == ord("e") and data[2] == ord("e") and data[3] == ord("p"):
+    if data[0] == ord("d") and data[1] == ord("e") and data[2] == ord("e") and data[3] % 16 == 0:
         _look_up(data)
 
 
