@@ -17,6 +17,7 @@ STRING: /"[^"\n]*"|'[^'\n]*'/
 MARK: /[^\sA-Za-z_0-9]/
 %ignore /\s+/
 """
+_SECONDS_TO_MATCH = 0.1
 _REMEMBERED_TREES = 256
 
 
@@ -40,9 +41,12 @@ class Language:
         """Is it a keyword or a mark, which has only one spelling?"""
         return self.grammar.terminals[token[0]].literal is not None
 
-    def holds(self, text: str, seconds: float) -> bool:
+    def holds(self, text: str, thoroughly: bool) -> bool:
+        """The quick way refuses prose at its first words, but can miss a text of an ambiguous grammar."""
         try:
-            return self.grammar.matches(text.encode(errors="surrogateescape"), seconds)
+            if self.grammar.quick_parse(text) is not None:
+                return True
+            return thoroughly and self.grammar.matches(text.encode(errors="surrogateescape"), _SECONDS_TO_MATCH)
         except TimeoutError:
             return False
 

@@ -95,10 +95,10 @@ class Learner:
         yield from lessons.vocabulary.read(sources)
         self._is_read = True
         yield True
-        start(Harvest(language, self._trials, lessons.take_harvested).steps(roots))
         if language.has_grammar:
             yield from Survey(language, self._trials, lessons, self._rng).steps(self._take_surveyed)
             lessons.open_plain_carriers()
+        start(Harvest(language, self._trials, lessons.take_harvested).steps(roots))
         start(self._weighing(lessons.places.steps()))
         start(lessons.arguments.steps())
         start(lessons.contexts.steps(), _WORTH_OF_SPLICING)

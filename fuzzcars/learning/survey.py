@@ -13,7 +13,7 @@ from fuzzcars.learning.trials import Steps, Trial, Trials
 from fuzzcars.learning.words.slots import NONSENSE, Slot, slots_of
 from fuzzcars.mutation.derivation import Deriver
 
-_TEXTS_READ = 4000
+_TEXTS_READ = 3000
 _TEXTS_RUN = 500
 _SIZES = (0, 1, 2, 3, 4, 6)
 _MAX_TOKENS = 14

@@ -20,7 +20,6 @@ _LENGTHS = range(8, 4000)
 _FEWEST_TOKENS = 4
 _FEWEST_FITTING = 5
 _MOST_TRACED = 40
-_SECONDS_TO_MATCH = 0.1
 
 
 def fitting_format(roots: Sequence[Path], tracer: Tracer | None = None) -> Format | None:
@@ -49,7 +48,7 @@ def _test_pieces(roots: Sequence[Path]) -> Iterator[str]:
 
 def _fits(piece: str, language: Language) -> bool:
     """A lone string or number is JSON, but shows nothing."""
-    tree = language.tree(piece) if language.holds(piece, _SECONDS_TO_MATCH) else None
+    tree = language.tree(piece) if language.holds(piece, thoroughly=False) else None
     return tree is not None and len(tree.tokens()) >= _FEWEST_TOKENS
 
 

@@ -18,11 +18,12 @@ _USUAL_GAIN_PER_PIECE = 0.1
 _SEAMS_PER_ROUND = 12
 _PIECES_PER_TURN = 12
 _COST_OF_A_REJECT = 0.05
+_WORTH_IF_REFUSED = 0.2
 _OPEN_SEAMS = 48
 _ROOMY_LENGTH = 400
 _ROW_LENGTH = 120
 _MAX_LENGTH = 4000
-_SECONDS_TO_MATCH = 0.1
+_THOROUGH_EVERY = 64
 _MAX_SEEN = 500_000
 _MAX_NAMES = 300
 
@@ -78,7 +79,9 @@ class Harvest:
             for trial in self._try(piece, seam):
                 cost += trial.cost
                 if trial.gain:
-                    gain, spare = gain + 1, cost + _PIECES_PER_TURN
+                    # Code in a similar language often parses, and then fails at its first name.
+                    gain += 1 if trial.accepted else _WORTH_IF_REFUSED
+                    spare = cost + _PIECES_PER_TURN if trial.accepted else spare
                     self._on_find(trial)
                 yield True
             yield True
@@ -95,7 +98,8 @@ class Harvest:
             return
         if len(self._seen) < _MAX_SEEN:
             self._seen.add(hash(piece))
-        belongs = language.has_grammar and language.holds(piece, _SECONDS_TO_MATCH)
+        thoroughly = 4 * seam.belonging > seam.taken or len(self._seen) % _THOROUGH_EVERY == 0
+        belongs = language.has_grammar and language.holds(piece, thoroughly)
         seam.belonging += belongs
         if language.has_grammar and not belongs and 2 * seam.belonging < seam.taken + 2:
             return
