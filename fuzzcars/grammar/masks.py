@@ -25,6 +25,8 @@ _LIMITS = llguidance.LLParserLimits(
     verbose_errors=False,
 )
 _MASKS_KEPT = 1024
+_FENCE_START = b"``"
+"""Not every vocabulary has a token for all three."""
 _DEAD_END = "NoExtensionBias"
 """The one error that is no limit: no token can follow. The mask that comes with it is right."""
 
@@ -36,9 +38,13 @@ class ParserLimitError(BrokenRunError):
 class Vocabulary:
     """The bytes that each token stands for."""
 
-    def __init__(self, tokenizer: llguidance.LLTokenizer, end_tokens: Iterable[int]) -> None:
+    def __init__(
+        self, tokenizer: llguidance.LLTokenizer, end_tokens: Iterable[int], line_breaks: Iterable[int] = ()
+    ) -> None:
         self.tokenizer = tokenizer
         self.end_tokens = frozenset(end_tokens)
+        self.endings = self.end_tokens.union(line_breaks)
+        """The tokens that may follow any complete text. A line break ends it if the grammar refuses that."""
 
     @staticmethod
     @functools.cache
@@ -46,6 +52,14 @@ class Vocabulary:
         """One token for each byte, numbered as the byte is: for checking plain text."""
         tokenizer = llguidance.LLTokenizer("byte")
         return Vocabulary(tokenizer, [tokenizer.eos_token])
+
+    @functools.cached_property
+    def fenced(self) -> "Vocabulary":
+        """For texts in a code fence. Its closing mark is an end token, and stands on a line of its own."""
+        pieces = [self.decode([token]) for token in range(len(self))]
+        marks = (token for token, piece in enumerate(pieces) if piece.lstrip().startswith(_FENCE_START))
+        line_breaks = (token for token, piece in enumerate(pieces) if piece == b"\n")
+        return Vocabulary(self.tokenizer, self.end_tokens.union(marks), line_breaks)
 
     def __len__(self) -> int:
         return self.tokenizer.vocab_size
@@ -107,8 +121,10 @@ class Matcher:
 
     def allows(self, token: int) -> bool:
         """One entry of the mask, for a hundredth of the cost."""
+        if token in self.vocabulary.endings and self.is_complete:
+            return True
         if token in self.vocabulary.end_tokens:
-            return self.is_complete
+            return False
         return self._ask(lambda matcher: matcher.validate_tokens([token])) == 1
 
     @property
@@ -124,7 +140,9 @@ class Matcher:
         if prefix not in masks:
             bits = bytearray(self._ask(lambda matcher: matcher.compute_bitmask()))
             for byte, bit in (divmod(token, 8) for token in self.vocabulary.end_tokens):
-                bits[byte] = bits[byte] & ~(1 << bit) | self.is_complete << bit
+                bits[byte] &= ~(1 << bit)
+            for byte, bit in (divmod(token, 8) for token in self.vocabulary.endings if self.is_complete):
+                bits[byte] |= 1 << bit
             masks[prefix] = np.frombuffer(bytes(bits), dtype=np.uint8, count=-(-len(self.vocabulary) // 8))
             if len(masks) > _MASKS_KEPT:
                 del masks[next(iter(masks))]

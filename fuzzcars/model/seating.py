@@ -1,16 +1,14 @@
 """Which slot of the batch's store each text takes, so that as little as possible is computed or copied."""
 
 import bisect
-import itertools
-import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fuzzcars.model.rows import Tokens
+from fuzzcars.model.rows import Tokens, common_length
 
 
 class Text(NamedTuple):
-    prompt: int
+    stem: int
     """The number of what it follows."""
     tokens: Tokens
 
@@ -37,12 +35,8 @@ def _inherit(text: Text, held: list[tuple[Text, int]]) -> Seat:
     at = bisect.bisect(held, (text,))
     # The longest common start is with a neighbour. The last token must run, to give the logits.
     offers = (
-        (_common_length(other.tokens, text.tokens[:-1]), slot)
+        (common_length(other.tokens, text.tokens[:-1]), slot)
         for other, slot in held[max(at - 1, 0) : at + 1]
-        if other.prompt == text.prompt
+        if other.stem == text.stem
     )
     return Seat(text, *max(offers, default=(0, 0)))
-
-
-def _common_length(first: Tokens, second: Tokens) -> int:
-    return sum(itertools.takewhile(bool, map(operator.eq, first, second)))

@@ -1,9 +1,8 @@
-"""The fast batch: one copy of each prompt's keys and values, and a slot for each distinct text's."""
+"""The fast batch: one copy of each stem's keys and values, and a slot for each distinct text's."""
 
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -18,32 +17,23 @@ from fuzzcars.model.attention import (
     attend_together,
     concatenate,
 )
-from fuzzcars.model.rows import Row, Tokens
+from fuzzcars.model.rows import Row
 from fuzzcars.model.seating import Seat, Text, seat
+from fuzzcars.model.stems import Stem, Stems
 
 # New rows' known tokens attend to each other through one mask, so a pass takes only so many.
 _KNOWN_TOKENS_IN_A_PASS = 512
-_SPARE_PROMPTS = 16
 
 Places = list[tuple[int, int]]
 """Tokens, each as its slot and its offset there."""
-
-
-@dataclass(eq=False)
-class _Prompt:
-    """All of a prompt but its last token, which each row feeds itself to get its first logits."""
-
-    length: int
-    layers: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)  # [kv head, token, width]
 
 
 class SharedBatch:
     def __init__(self, network: PreTrainedModel, max_rows: int) -> None:
         self._network = network
         self._max_rows = max_rows
-        self._prompt_numbers: dict[Tokens, int] = {}  # the most recently used comes last
-        self._prompts: dict[int, _Prompt] = {}
-        self._unused_numbers = itertools.count()
+        self._stems = Stems(self._read)
+        self._stems_in_use: dict[int, Stem] = {}  # by number
         self._seats: list[Seat] = []  # by slot, without gaps, so that attention reads a plain slice
         self._store: dict[int, tuple[Tensor, Tensor]] = {}  # by layer: [slot, kv head, offset, width]
 
@@ -61,17 +51,10 @@ class SharedBatch:
 
     def _texts(self, rows: Sequence[Row]) -> list[Text]:
         prompts = {id(row.prompt): row.prompt for row in rows}  # a long one is too slow to hash for each row
-        numbers = {key: self._prompt_number(prompt) for key, prompt in prompts.items()}
-        while len(self._prompts) > len(numbers) + _SPARE_PROMPTS:
-            del self._prompts[self._prompt_numbers.pop(next(iter(self._prompt_numbers)))]
-        return [Text(numbers[id(row.prompt)], (row.prompt[-1], *row.tokens)) for row in rows]
-
-    def _prompt_number(self, tokens: Tokens) -> int:
-        if (number := self._prompt_numbers.pop(tokens, None)) is None:
-            number = next(self._unused_numbers)
-            self._prompts[number] = self._read_prompt(tokens[:-1])
-        self._prompt_numbers[tokens] = number
-        return number
+        stems = dict(zip(prompts, self._stems.of(prompts.values()), strict=True))
+        self._stems_in_use = {stem.number: stem for stem in stems.values()}
+        tails = {key: prompts[key][len(stem.tokens) :] for key, stem in stems.items()}
+        return [Text(stems[id(row.prompt)].number, (*tails[id(row.prompt)], *row.tokens)) for row in rows]
 
     def _move_to(self, seats: list[Seat]) -> None:
         self._seats = seats
@@ -83,23 +66,23 @@ class SharedBatch:
             for stored in itertools.chain(*self._store.values()):
                 stored[slots, :, :longest] = stored[sources, :, :longest]
 
-    def _read_prompt(self, tokens: Tokens) -> _Prompt:
-        prompt = _Prompt(len(tokens))
+    def _read(self, stem: Stem, known: int) -> None:
+        new = range(known, len(stem.tokens))
+        visible = self._tensor(range(new.stop)) <= self._tensor(new)[:, None] if known else None
 
         def attend(layer: int, queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
-            keys, values = prompt.layers[layer] = (
-                keys.transpose(0, 1).contiguous(),
-                values.transpose(0, 1).contiguous(),
-            )
+            keys, values = keys.transpose(0, 1), values.transpose(0, 1)
+            if known:
+                old_keys, old_values = stem.layers[layer]
+                keys, values = torch.cat([old_keys, keys], 1), torch.cat([old_values, values], 1)
+            keys, values = stem.layers[layer] = keys.contiguous(), values.contiguous()
             heads = queries.flatten(1, 2).transpose(0, 1)[None]
             output = scaled_dot_product_attention(
-                heads, keys[None], values[None], is_causal=True, scale=scale, enable_gqa=True
+                heads, keys[None], values[None], visible, is_causal=not known, scale=scale, enable_gqa=True
             )
             return output[0].transpose(0, 1).reshape(queries.shape)
 
-        if tokens:
-            self._forward(tokens, range(len(tokens)), attend, outputs=[0])
-        return prompt
+        self._forward(stem.tokens[known:], new, attend, outputs=[0])
 
     def _starts(self) -> Iterator[Places]:
         """All but the last token of each text that lacks some of those, in passes that hold whole texts."""
@@ -121,9 +104,9 @@ class SharedBatch:
         split = len(known)
         span = _aligned(max(offset for _, offset in places) + 1)
         texts = [self._seats[slot].text for slot, _ in places]
-        prompts = [self._prompts[text.prompt] for text in texts]
-        readers = _readers(prompts)
-        by_prompt = self._tensor([index for indices in readers.values() for index in indices])
+        stems = [self._stems_in_use[text.stem] for text in texts]
+        readers = _readers(stems)
+        by_stem = self._tensor([index for indices in readers.values() for index in indices])
         earlier_in_row = (slots[:split, None] == start_slots) & (offsets[:split, None] >= start_offsets)
         known_bias = self._bias(pad(earlier_in_row, (0, _aligned(len(starts)) - len(starts))))
         latest_bias = self._bias(self._tensor(range(span)) <= offsets[split:, None])[:, None, None]
@@ -144,17 +127,17 @@ class SharedBatch:
                 parts.append(attend_apart(queries[split:], *stored, latest_bias, scale))
             own = concatenate(parts)
             if readers:
-                groups = queries.index_select(0, by_prompt).split([*map(len, readers.values())])
+                groups = queries.index_select(0, by_stem).split([*map(len, readers.values())])
                 read = [
-                    attend_together(group, *prompt.layers[layer], None, scale)
-                    for prompt, group in zip(readers, groups, strict=True)
+                    attend_together(group, *stem.layers[layer], None, scale)
+                    for stem, group in zip(readers, groups, strict=True)
                 ]
-                joined = Partial(*(part.index_select(0, by_prompt) for part in own)).join(concatenate(read))
-                own.output.index_copy_(0, by_prompt, joined)
+                joined = Partial(*(part.index_select(0, by_stem) for part in own)).join(concatenate(read))
+                own.output.index_copy_(0, by_stem, joined)
             return own.output
 
         tokens = [text.tokens[offset] for text, (_, offset) in zip(texts, places, strict=True)]
-        positions = [prompt.length + offset for prompt, (_, offset) in zip(prompts, places, strict=True)]
+        positions = [len(stem.tokens) + offset for stem, (_, offset) in zip(stems, places, strict=True)]
         return self._forward(tokens, positions, attend, outputs)
 
     def _room(self, layer: int, span: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
@@ -190,12 +173,12 @@ class SharedBatch:
         return torch.tensor(numbers, dtype=torch.long, device=self._network.device)
 
 
-def _readers(prompts: list[_Prompt]) -> dict[_Prompt, list[int]]:
-    """Each prompt, with the tokens of the pass that read it."""
+def _readers(stems: list[Stem]) -> dict[Stem, list[int]]:
+    """Each stem, with the tokens of the pass that read it."""
     readers = defaultdict(list)
-    for index, prompt in enumerate(prompts):
-        if prompt.length:
-            readers[prompt].append(index)
+    for index, stem in enumerate(stems):
+        if stem.tokens:
+            readers[stem].append(index)
     return readers
 
 

@@ -68,10 +68,9 @@ class Attempt(Row):
 
     def _state_after(self, token: int) -> State:
         vocabulary = self.matcher.vocabulary
-        if token in vocabulary.end_tokens:
-            return self._verdict() if self.matcher.is_complete else State.REJECTED
-        if not self.matcher.advance([token]):
-            return State.REJECTED
+        if token in vocabulary.end_tokens or not self.matcher.advance([token]):
+            ends = token in vocabulary.endings and self.matcher.is_complete
+            return self._verdict() if ends else State.REJECTED
         self._bytes += vocabulary.decode([token])
         if self._stop_at is not None and self._bytes.endswith(self._stop_at) and self.matcher.is_complete:
             return self._verdict()

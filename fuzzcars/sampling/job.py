@@ -36,6 +36,7 @@ class Job:
         self.request = request
         self.policy = policy
         self.running: list[Draw] = []
+        self.tokens = 0
         self._uncounted: deque[Draw] = deque()  # in the order of their start, finished ones included
         self._texts: set[str] = set()
         self._made = 0
@@ -53,6 +54,8 @@ class Job:
             return "the language is used up" if found_any else "no valid text fits in --max-tokens"
         if self._repeats >= _REPEATS_WHEN_USED_UP:
             return "only repeats come, so the language is used up or the temperature is too low"
+        if (budget := self.request.token_budget) is not None and self.tokens >= budget:
+            return f"{budget} tokens gave no more"
         limit = self.request.max_attempts
         return f"{limit} attempts gave no more" if limit is not None and self._started >= limit else None
 

@@ -20,6 +20,12 @@ class Request:
     distinct: bool = False
     """Sample without replacement."""
     max_attempts: int | None = None
+    token_budget: int | None = None
+    """No attempt starts once the request has drawn this many. So failures that come early get more tries."""
+    keeps_trie: bool = False
+    """Given to the same sampler again, the request goes on from what its earlier attempts have taught."""
+    fenced: bool = False
+    """The prompt opens a code fence, whose closing mark ends the text as an end token does."""
 
 
 @dataclass(frozen=True)

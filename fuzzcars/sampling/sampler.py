@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -47,10 +48,11 @@ class Sampler:
         self._settings = settings
         self._max_tokens = settings.max_tokens or DEFAULT_MAX_TOKENS
         self._on_step = on_step
+        self._kept_policies: WeakKeyDictionary[Request, Policy] = WeakKeyDictionary()
         self._cut_offs = 0
         self._any_valid = False
         self._rng = np.random.default_rng(random_seed)
-        self._matcher = Matcher(grammar.llguidance, model.vocabulary)
+        self._root_matcher = functools.cache(functools.partial(Matcher, grammar.llguidance))
         self._encode_prompt = functools.lru_cache(maxsize=64)(model.encode_prompt)
         rows_for_a_draw = settings.particles if settings.method == "smc" else 1
         self._draws = max((settings.rows or model.default_rows(self._max_tokens)) // rows_for_a_draw, 1)
@@ -64,9 +66,15 @@ class Sampler:
         Once `tokens` are drawn no draw starts, but those under way end, since dropping them would favour
         short texts. After `seconds` they are dropped.
         """
+        return itertools.chain.from_iterable(self.steps(requests, tokens, seconds))
+
+    def steps(
+        self, requests: Iterable[Request], tokens: float = math.inf, seconds: float = math.inf
+    ) -> Iterator[list[Sample]]:
+        """As `run`, with the samples of each step. A caller may pause between any two and loses nothing."""
         self.shortfall = None
         token_limit, time_limit = self.cost.tokens + tokens, self.cost.seconds + seconds
-        waiting = (Job(request, self._policy(request)) for request in requests)
+        waiting = (self._job(request) for request in requests)
         jobs: list[Job] = []
         while True:
             began = time.perf_counter()
@@ -84,7 +92,7 @@ class Sampler:
             jobs = [job for job in jobs if not job.done]
             self.cost.seconds += time.perf_counter() - began
             self._on_step(self.cost)
-            yield from samples
+            yield samples
             if jobs and not self._any_valid and self._cut_offs >= _CUT_OFFS_TO_GIVE_UP:
                 self.shortfall = f"no text ended within --max-tokens {self._max_tokens}"
                 return
@@ -119,6 +127,8 @@ class Sampler:
         logits = self._logits(attempts).float().div_(self._settings.temperature)
         steps = iter(make_steps(logits, self._rng))
         self.cost.tokens += len(attempts)
+        for job in jobs:
+            job.tokens += sum(len(draw.waiting) for draw in job.running)
         for draw in draws:
             draw.resume([next(steps) for _ in draw.waiting])
         while subsets := {draw: draw.subset for draw in draws if draw.subset}:
@@ -141,6 +151,12 @@ class Sampler:
             masks.result()
         return logits
 
+    def _job(self, request: Request) -> Job:
+        policy = self._kept_policies.get(request) or self._policy(request)
+        if request.keeps_trie:
+            self._kept_policies[request] = policy
+        return Job(request, policy)
+
     def _policy(self, request: Request) -> Policy:
         settings, start = self._settings, self._start(request)
         match settings.method:
@@ -156,7 +172,9 @@ class Sampler:
         prompt = self._encode_prompt(request.prompt)
         check = self._grammar.check & request.check
         max_tokens = self._max_tokens
-        start = Attempt(prompt, self._matcher.copy(), request.opener, check, request.stop_at, max_tokens)
+        vocabulary = self._model.vocabulary
+        matcher = self._root_matcher(vocabulary.fenced if request.fenced else vocabulary).copy()
+        start = Attempt(prompt, matcher, request.opener, check, request.stop_at, max_tokens)
         given = len(prompt) + len(start.tokens)
         if given + max_tokens > self._model.context:
             raise InputError(
