@@ -1,6 +1,5 @@
 """The seeds of one seeding as they are saved, with their record and the budget that is left."""
 
-import copy
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -9,8 +8,7 @@ from fuzzcars.core.inputs import input_name, list_inputs, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import Cost, Prompt, Seed, Seeding, default_token_budget
 from fuzzcars.seeding.assembly import Draft
-
-_HISTORY_POINTS = 200
+from fuzzcars.seeding.recorder import Recorder
 
 
 class Ledger:
@@ -27,8 +25,7 @@ class Ledger:
         self._suffix = suffix
         self._progress = progress
         self._on_record = on_record
-        self._prompts: dict[Prompt, int] = {}
-        self._attempts_between_points = 1
+        self._recorder = Recorder(record)
         folder.mkdir(parents=True, exist_ok=True)
         self.names = {input_name(path.read_bytes()) for path in list_inputs([folder])}
         """Of every text in the folder."""
@@ -65,12 +62,7 @@ class Ledger:
         return self.record.settings.sampler.method != "random"
 
     def prompt_number(self, prompt: Prompt) -> int | None:
-        if not self.uses_model:
-            return None
-        if prompt not in self._prompts:
-            self._prompts[prompt] = len(self._prompts)
-            self.record.prompts.append(prompt)
-        return self._prompts[prompt]
+        return self._recorder.prompt_number(prompt) if self.uses_model else None
 
     def is_new(self, text: str) -> bool:
         return input_name(text.encode()) not in self.names
@@ -86,14 +78,6 @@ class Ledger:
 
     def note_cost(self, cost: Cost) -> None:
         record = self.record
-        record.cost = cost
-        if (
-            cost.attempts
-            >= (record.history[-1].attempts if record.history else 0) + self._attempts_between_points
-        ):
-            record.history.append(copy.copy(cost))
-            if len(record.history) > _HISTORY_POINTS:
-                record.history = record.history[::2]
-                self._attempts_between_points = cost.attempts // len(record.history)
+        self._recorder.note_cost(cost)
         detail = f"{len(record.seeds)} of {record.settings.count} seeds, {cost}"
         self._progress.update("Seeding", len(record.seeds), record.settings.count, detail)

@@ -54,6 +54,8 @@ class SeedingSettings(Struct, frozen=True, kw_only=True):
     device: str | None = None
     prompt: str | None = None
     """One fixed prompt, in place of the catalogue's prompts and openers."""
+    language: str | None = None
+    """The name by which the model is asked for the language. None looks for one in the grammar."""
     use_examples: bool = True
     token_budget: int | None = None
     """None grows with `count`."""
@@ -103,6 +105,8 @@ class Seed(Struct):
     parts: list[SeedPart]
     setup: str = ""
     """Text from the catalogue that stands before the parts."""
+    rest: str = ""
+    """Text that follows them, from the input of which they refill a piece."""
 
 
 class Seeding(Struct, kw_only=True):
