@@ -35,7 +35,7 @@ def command(grammar: str, seeding: SeedingSettings, random_seed: int, as_json: b
         def show(cost: Cost) -> None:
             progress.update("Sampling", cost.accepted, seeding.count, str(cost))
 
-        model = load_model(seeding.model, seeding.device, progress) if needs_model else None
+        model = load_model(seeding, progress) if needs_model else None
         sampler = make_sampler(model, language, seeding.sampler, random_seed, show)
         budget = seeding.token_budget or default_token_budget(seeding.sampler, seeding.count)
         for sample in sampler.run([Request(Prompt(seeding.prompt or ""), seeding.count)], budget):

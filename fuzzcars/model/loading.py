@@ -2,20 +2,29 @@
 
 import contextlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import huggingface_hub
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
-from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+from transformers.quantizers.auto import AutoHfQuantizer
 
 from fuzzcars.core.errors import BrokenRunError, InputError
-from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
+from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION, Precision
+from fuzzcars.model.precision import check_precision, default_precision
 
 _OTHER_WAYS = "Name another with --model, or use --method random, which needs none."
 _LAST_FILE = "generation_config.json"
 """A download ends with this file, or with a note that there is none. Without it, end tokens go missing."""
+
+
+class Checkpoint(NamedTuple):
+    network: PreTrainedModel
+    tokenizer: Any
+    revision: str | None
+    precision: Precision
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -29,8 +38,10 @@ def choose_device(name: str | None) -> torch.device:
     return device
 
 
-def read_model(name: str, device: torch.device) -> tuple[PreTrainedModel, Any, str | None]:
-    """The network, the tokenizer and the revision of `name[@revision]` on the hub, or of a folder."""
+def read_model(name: str, device: torch.device, precision: Precision | None = None) -> Checkpoint:
+    """Read `name[@revision]` on the hub, or a folder."""
+    if precision is not None:
+        check_precision(precision, device)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     huggingface_hub.logging.set_verbosity_error()
@@ -38,29 +49,39 @@ def read_model(name: str, device: torch.device) -> tuple[PreTrainedModel, Any, s
     revision = revision or (DEFAULT_REVISION if source == DEFAULT_MODEL else "main")
     try:
         revision = _commit(source, revision) or revision  # a cached model never changes by itself
-        network, tokenizer = _read_or_download(source, device, revision)
+        network, tokenizer, precision = _read_or_download(source, device, precision, revision)
         network = network.to(device).eval()
     except torch.OutOfMemoryError as error:
         raise BrokenRunError(f"The model {name!r} does not fit on {device}.", _OTHER_WAYS) from error
     except Exception as error:  # each file format and each architecture fails in its own way
         failure = BrokenRunError if name == DEFAULT_MODEL else InputError
         raise failure(f"Cannot load the model {name!r}: {_first_line(error)}", _OTHER_WAYS) from error
-    return network, tokenizer, _commit(source, revision)
+    return Checkpoint(network, tokenizer, _commit(source, revision), precision)
 
 
-def _read_or_download(source: str, device: torch.device, revision: str) -> tuple[Any, Any]:
+def _read_or_download(
+    source: str, device: torch.device, precision: Precision | None, revision: str
+) -> tuple[Any, Any, Precision]:
     """The cache comes first, so that a model needs no network once its download has come to the end."""
     if not Path(source).is_dir() and try_to_load_from_cache(source, _LAST_FILE, revision=revision):
         with contextlib.suppress(Exception):  # each missing file fails in its own way
-            return _read(source, device, revision=revision, local_files_only=True)
-    return _read(source, device, revision=revision)
+            return _read(source, device, precision, revision=revision, local_files_only=True)
+    return _read(source, device, precision, revision=revision)
 
 
-def _read(source: str, device: torch.device, **where: Any) -> tuple[Any, Any]:
+def _read(
+    source: str, device: torch.device, precision: Precision | None, **where: Any
+) -> tuple[Any, Any, Precision]:
     tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
     if len(tokenizer) <= len(tokenizer.get_added_vocab()):  # the library makes up an empty one
         raise ValueError("it has no tokenizer files.")
-    half = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    config = AutoConfig.from_pretrained(source, trust_remote_code=False, **where)
+    quantization = getattr(config, "quantization_config", None)
+    if quantization and not AutoHfQuantizer.supports_quant_method(quantization):  # it would load as garbage
+        raise ValueError(f"its quantization method {quantization.get('quant_method')!r} is unknown.")
+    precision = precision or default_precision(source, config.dtype, device)
+    # int8 is made layer by layer from the weights as they are published, which are mapped and not copied.
+    half = precision == "bfloat16" or (precision == "int8" and config.dtype == torch.bfloat16)
     loaded: Any = AutoModelForCausalLM.from_pretrained(
         source,
         dtype=torch.bfloat16 if half else torch.float32,
@@ -71,7 +92,7 @@ def _read(source: str, device: torch.device, **where: Any) -> tuple[Any, Any]:
     network, report = loaded
     if report["missing_keys"]:  # the library would fill them with random numbers
         raise ValueError(f"it has no weights for {min(report['missing_keys'])}.")
-    return network, tokenizer
+    return network, tokenizer, precision
 
 
 def _commit(source: str, revision: str) -> str | None:

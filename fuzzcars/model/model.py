@@ -8,13 +8,14 @@ import torch
 from transformers import PreTrainedModel
 
 from fuzzcars.core.errors import InputError
-from fuzzcars.core.records.seeding import DEFAULT_MODEL, Prompt
+from fuzzcars.core.records.seeding import DEFAULT_MODEL, Precision, Prompt
 from fuzzcars.grammar.masks import Vocabulary
-from fuzzcars.model.attention import FUSED_DEVICES, IMPLEMENTATION
+from fuzzcars.model.batchable import plain_attention_span, share_attention
 from fuzzcars.model.loading import choose_device, read_model
 from fuzzcars.model.packing import pack_linear_layers
 from fuzzcars.model.plain_batch import PlainBatch
-from fuzzcars.model.rows import Batch, Row, Tokens
+from fuzzcars.model.precision import fast_precisions
+from fuzzcars.model.rows import Batch, Tokens
 from fuzzcars.model.shared_batch import SharedBatch
 
 _CPU_ROWS = 128
@@ -26,8 +27,18 @@ _USEFUL_CONTEXT = 2048
 class Model:
     """A model that is ready to sample from. Make one with `Model.load`."""
 
-    def __init__(self, network: PreTrainedModel, tokenizer: Any, revision: str | None = None) -> None:
-        """Takes over a transformers model, and may change its layers."""
+    def __init__(
+        self,
+        network: PreTrainedModel,
+        tokenizer: Any,
+        revision: str | None = None,
+        precision: Precision | None = None,
+    ) -> None:
+        """Takes over a transformers model, and may change its layers. Only for int8 are they converted."""
+        self.precision: Precision = precision or (
+            "bfloat16" if network.dtype == torch.bfloat16 else "float32"
+        )
+        """The numbers in which it computes."""
         self.revision = revision
         self.device = network.device
         self._network = network
@@ -37,16 +48,22 @@ class Model:
         self.context: int = getattr(self._config, "max_position_embeddings", None) or 2**20
         """How many tokens a prompt and its completion may have together."""
 
-        plain_span = _plain_attention_span(self._config) or self.context
-        self.is_batched = plain_span >= min(self.context, _USEFUL_CONTEXT) and _share_prompts(network)
+        plain_span = plain_attention_span(self._config) or self.context
+        self.is_batched = plain_span >= min(self.context, _USEFUL_CONTEXT) and share_attention(network)
         """False if rows must run one by one, which is as exact but many times slower."""
         if self.is_batched:
             self.context = min(self.context, plain_span)
+            if _packs(self.device, self.precision):
+                pack_linear_layers(network, self.precision, _CPU_ROWS)
+        elif precision == "int8":
+            raise InputError("This model cannot be batched, which int8 needs.", "Leave out --precision.")
 
     @classmethod
-    def load(cls, name: str | Path = DEFAULT_MODEL, device: str | None = None) -> "Model":
+    def load(
+        cls, name: str | Path = DEFAULT_MODEL, device: str | None = None, precision: Precision | None = None
+    ) -> "Model":
         """Load a Hugging Face `name[@revision]` or a folder, by default onto a GPU if there is one."""
-        return cls(*read_model(str(name), choose_device(device)))
+        return cls(*read_model(str(name), choose_device(device), precision))
 
     def encode_prompt(self, prompt: Prompt) -> Tokens:
         tokenizer = self._tokenizer
@@ -86,6 +103,12 @@ class Model:
         return SharedBatch(self._network, max_rows) if self.is_batched else PlainBatch(self._network)
 
 
+def _packs(device: torch.device, precision: Precision) -> bool:
+    return (
+        device.type == "cpu" and torch.backends.mkldnn.is_available() and precision in fast_precisions(device)
+    )
+
+
 def _vocabulary(network: PreTrainedModel, tokenizer: Any) -> Vocabulary:
     declared = network.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])} - {None}
@@ -98,48 +121,3 @@ def _vocabulary(network: PreTrainedModel, tokenizer: Any) -> Vocabulary:
         )
     except ValueError as error:
         raise InputError(f"The model's tokens cannot be matched against a grammar: {error}") from error
-
-
-def _plain_attention_span(config: Any) -> int | None:
-    """The length past which windows, chunks or rescaled positions set in. A short probe would miss them."""
-    limits = [getattr(config, name, None) for name in ("sliding_window", "attention_chunk_size")]
-    rope = getattr(config, "rope_parameters", None) or {}
-    if rope.get("rope_type") == "longrope":
-        limits.append(rope["original_max_position_embeddings"])
-    return min(filter(None, limits), default=None)
-
-
-def _share_prompts(network: PreTrainedModel) -> bool:
-    """Switch the network to shared attention, if that gives the logits that its own attention gives."""
-    if network.device.type not in FUSED_DEVICES:
-        return False
-    own_attention = network.config._attn_implementation
-    expected = _probe(PlainBatch(network))
-    # In half precision, two right answers differ by rounding alone.
-    tolerance = 1e-3 if network.dtype == torch.float32 else 0.1
-
-    try:
-        network.set_attn_implementation(IMPLEMENTATION)
-        error = _probe(SharedBatch(network, max_rows=2)) - expected
-        agrees = bool(error.std() <= tolerance * expected.std())
-    except Exception:  # an architecture that is not served can fail anywhere in its own code
-        agrees = False
-    if not agrees:
-        network.set_attn_implementation(own_attention)
-        return False
-    if (
-        network.device.type == "cpu"
-        and network.dtype == torch.float32
-        and torch.backends.mkldnn.is_available()
-    ):
-        pack_linear_layers(network, _CPU_ROWS)
-    return True
-
-
-def _probe(batch: Batch) -> torch.Tensor:
-    """Logits over two steps of two rows, which come out wrong if rows mix or lose their past."""
-    rows = [Row(tuple(range(40, 52)), [60, 61, 62]), Row(tuple(range(70, 75)), [])]
-    first = batch.logits(rows)
-    for row in rows:
-        row.tokens.append(80)
-    return torch.cat([first, batch.logits(rows)]).float()

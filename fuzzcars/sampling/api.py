@@ -1,5 +1,7 @@
 """The call that samples, as `fuzzcars.sample` and `fuzzcars sample` offer it."""
 
+import contextlib
+import gc
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from fuzzcars.core.records.seeding import (
     Prompt,
     Proposal,
     SamplerSettings,
+    SeedingSettings,
     default_token_budget,
 )
 from fuzzcars.formats import Format
@@ -126,11 +129,24 @@ def make_sampler(
     return Sampler(model, grammar, settings, random_seed, on_step)
 
 
-def load_model(name: str, device: str | None, progress: Progress) -> "Model":
+def load_model(settings: SeedingSettings, progress: Progress) -> "Model":
+    name = settings.model
     progress.update(f"Loading {name}")
-    from fuzzcars.model.model import Model
+    with _collector_paused():
+        from fuzzcars.model.model import Model
 
-    model = Model.load(name, device)
+        model = Model.load(name, settings.device, settings.precision)
     if not model.is_batched:
         progress.note(f"{name} has a kind of attention that cannot be batched, so sampling will be slow.")
     return model
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing torch makes a million objects that stay, which the collector would walk many times."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -62,8 +62,9 @@ class Seeder:
         if not settings.count:
             return record
         if settings.sampler.method != "random":
-            self._model = self._model or load_model(settings.model, settings.device, progress)
+            self._model = self._model or load_model(settings, progress)
             record.model_revision, record.device = self._model.revision, str(self._model.device)
+            record.precision = self._model.precision
 
         ledger = Ledger(record, folder, catalogue.recipe.suffix, progress, on_record or (lambda record: None))
         ledger.note_cost(record.cost)

@@ -35,6 +35,20 @@ def time_sampling(model: str, device: str | None, seconds: float, as_8b: bool) -
         row(case, f"{speed:,.0f}", f"{speed / baseline:.1f}")
 
 
+@main.command("precision")
+@model_option
+@device_option
+@click.option("--texts", default=12, help="Of each bundled format's examples.")
+@click.option("--tokens", default=48, help="Of each text.")
+def compare_precisions(model: str, device: str | None, texts: int, tokens: int) -> None:
+    """How far bfloat16 and int8 are from float32."""
+    import precision
+
+    header("Precision", "Tokens", "Mean KL divergence, nats")
+    for name, compared, divergence in precision.measure(model, device, texts, tokens):
+        row(name, f"{compared:,}", f"{divergence:.4f}")
+
+
 @main.command("attempts")
 @model_option
 @device_option

@@ -23,7 +23,7 @@ _METHODS: tuple[Method, ...] = ("cars", "gcd", "rs", "rsft", "ars", "mcmc", "smc
 
 def measure(name: str, device: str | None, seconds: float, as_8b: bool) -> Iterator[tuple[str, float, float]]:
     """Each case, its tokens a second, and those of `generate` on one row."""
-    network, tokenizer, _ = read_model(name, choose_device(device))
+    network, tokenizer, *_ = read_model(name, choose_device(device))
     if as_8b:
         network = _random_8b(network.device)
     served = copy.deepcopy(network)

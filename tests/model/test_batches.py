@@ -2,25 +2,18 @@
 
 import copy
 import random
+from collections import Counter
 
 import pytest
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from fuzzcars import FuzzcarsError, Grammar, Model, Prompt, sample
 from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
 from fuzzcars.model.loading import read_model
 from fuzzcars.model.rows import Row
+from tests.model.networks import passes_of, tiny_network
 
 DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
-TINY = {
-    "hidden_size": 64,
-    "intermediate_size": 96,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-    "num_key_value_heads": 2,
-    "initializer_range": 0.2,
-}
 LLAMA_3_ROPE = {
     "rope_type": "llama3",
     "rope_theta": 500000.0,
@@ -31,17 +24,6 @@ LLAMA_3_ROPE = {
 }
 
 
-@pytest.fixture(scope="module")
-def tokenizer():
-    return AutoTokenizer.from_pretrained(DEFAULT_MODEL, revision=DEFAULT_REVISION)
-
-
-def tiny_network(architecture, tokenizer, **options):
-    torch.manual_seed(0)
-    config = AutoConfig.for_model(architecture, vocab_size=len(tokenizer), eos_token_id=2, **TINY | options)
-    return AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
-
-
 @torch.inference_mode()
 def assert_same_logits(model, reference, steps, longest):
     rng = random.Random(0)
@@ -49,7 +31,10 @@ def assert_same_logits(model, reference, steps, longest):
     def tokens(count):
         return [rng.randrange(100, 2000) for _ in range(count)]
 
-    prompts = [tuple(tokens(length)) for length in (1, 9, 21)]
+    prompts = [tuple(tokens(length)) for length in (1, 9, 21, 50)]
+    prompts += [
+        prompts[-1][:shared] + tuple(tokens(rest)) for shared, rest in [(45, 3), (45, 9), (30, 0), (20, 40)]
+    ]
     batch, rows = model.batch(6), []
     for _ in range(steps):
         for row in rows:
@@ -68,9 +53,9 @@ def assert_same_logits(model, reference, steps, longest):
 
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, "openai-community/gpt2"])
 def test_real_models(name):
-    model = Model.load(name, "cpu")
+    model = Model.load(name, "cpu", "float32")
     assert model.is_batched
-    assert_same_logits(model, read_model(name, model.device)[0], steps=4, longest=18)
+    assert_same_logits(model, read_model(name, model.device, "float32").network, steps=4, longest=18)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -95,26 +80,37 @@ def test_architectures(tokenizer, architecture, options, batched, device):
 
 
 def test_a_row_that_starts_as_an_ended_one_did_runs_only_the_rest(tokenizer):
-    network, passes = tiny_network("llama", tokenizer), []
+    network = tiny_network("llama", tokenizer)
     batch = Model(network, tokenizer).batch(2)
     batch.logits([Row((7, 8), [10, 11, 12, 13]), Row((7, 8), [10, 20])])
-    network.get_input_embeddings().register_forward_pre_hook(lambda _, ids: passes.append(ids[0][0].tolist()))
+    passes = passes_of(network)
     batch.logits([Row((7, 8), [10, 11, 12, 30, 31])])
     assert passes == [[30, 31]]
 
 
 def test_equal_rows_run_once_and_more_prompts_than_are_spared_stay_read(tokenizer):
-    network, passes = tiny_network("llama", tokenizer), []
+    network = tiny_network("llama", tokenizer)
     batch = Model(network, tokenizer).batch(80)
     rows = [Row((7, number % 40), []) for number in range(80)]
     batch.logits(rows)
-    network.get_input_embeddings().register_forward_pre_hook(lambda _, ids: passes.append(ids[0].numel()))
+    passes = passes_of(network)
     for row in rows:
         row.tokens.append(10)
     logits = batch.logits(rows)
-    assert passes == [40]
+    assert passes == [[10] * 40]
     assert torch.equal(logits[:40], logits[40:])
     assert not torch.equal(logits[0], logits[1])
+
+
+def test_prompts_that_start_alike_run_that_start_once(tokenizer):
+    network = tiny_network("llama", tokenizer)
+    batch, start = Model(network, tokenizer).batch(8), tuple(range(100, 140))
+    passes = passes_of(network)
+    for first in range(200, 280, 8):  # more prompts than are spared
+        batch.logits([Row((*start, word, 7, 8), []) for word in range(first, first + 8)])
+    batch.logits([Row((*start, *range(300, 350)), [])])
+    ran = Counter(token for tokens in passes for token in tokens)
+    assert {ran[token] for token in [*start, *range(200, 280), *range(300, 350)]} == {1}
 
 
 def test_a_long_window_limits_the_context_and_is_never_crossed(tokenizer):
@@ -157,16 +153,3 @@ def test_text_that_looks_like_a_special_token_is_spelled_out(model):
     tokens = model.vocabulary.encode("<repo_name><|im_end|>")
     assert model.vocabulary.decode(tokens) == b"<repo_name><|im_end|>"
     assert not any(map(model.vocabulary.tokenizer.is_special_token, tokens))
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@torch.inference_mode()
-def test_bfloat16_is_as_close_to_float32_as_the_librarys_own(tokenizer):
-    exact = tiny_network("llama", tokenizer, hidden_size=256).cuda()
-    half = copy.deepcopy(exact).bfloat16()
-    model = Model(copy.deepcopy(half), tokenizer)
-    assert model.is_batched
-    rows = [Row(tuple(range(100, 400)), list(range(500, 500 + length))) for length in range(0, 96, 3)]
-    inputs = [torch.tensor([[*row.prompt, *row.tokens]]).cuda() for row in rows]
-    truth, own = (torch.stack([network(x).logits[0, -1] for x in inputs]) for network in (exact, half))
-    assert (model.batch(len(rows)).logits(rows) - truth).std() < 1.2 * (own - truth).std()

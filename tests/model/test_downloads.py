@@ -28,7 +28,7 @@ from fuzzcars.model.loading import read_model
 
 for line in sys.stdin:
     try:
-        network, tokenizer, revision = read_model(line.strip(), torch.device("cpu"))
+        network, tokenizer, revision, _ = read_model(line.strip(), torch.device("cpu"))
         ends = network.generation_config.eos_token_id
         loaded = dict(tokens=len(tokenizer), template=tokenizer.chat_template, ends=ends, revision=revision)
     except FuzzcarsError as error:

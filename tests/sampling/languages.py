@@ -22,8 +22,10 @@ PASS, FAIL = 1e-3, 1e-6
 
 
 class _Pieces:
-    tokens = [b"a", b"b", b"c", b"ab", b"bb", b"<end>"]  # noqa: RUF012
     eos_token_id, bos_token_id, special_token_ids = 5, None, (5,)
+
+    def __init__(self, pieces):
+        self.tokens = [*pieces, b"<end>"]
 
     def __call__(self, text):
         return [self.tokens.index(bytes([byte])) for byte in text if bytes([byte]) in self.tokens]
@@ -34,9 +36,11 @@ class TableModel:
 
     context = 400
     device = torch.device("cpu")
-    vocabulary = Vocabulary(llguidance.LLTokenizer(llguidance.TokenizerWrapper(_Pieces())), [5])
 
-    def __init__(self, table=0):
+    def __init__(self, table=0, pieces=(b"a", b"b", b"c", b"ab", b"bb")):
+        self.vocabulary = Vocabulary(
+            llguidance.LLTokenizer(llguidance.TokenizerWrapper(_Pieces(pieces))), [5]
+        )
         self._table = table
         self.after = functools.cache(self._after)
 

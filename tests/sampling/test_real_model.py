@@ -7,7 +7,7 @@ import math
 import pytest
 import torch
 
-from fuzzcars import Check, Grammar, Prompt, sample
+from fuzzcars import Check, Grammar, Model, Prompt, sample
 from fuzzcars.core.records.seeding import DEFAULT_MODEL
 from fuzzcars.model.loading import read_model
 from fuzzcars.model.rows import Row
@@ -38,8 +38,10 @@ class Remembering:
 
 
 @pytest.fixture(scope="module")
-def language(model):
-    reference, _, _ = read_model(DEFAULT_MODEL, torch.device("cpu"))
+def language():
+    """In float32, where the library's logits and the batch's agree to many digits."""
+    model = Model.load(DEFAULT_MODEL, "cpu", "float32")
+    reference = read_model(DEFAULT_MODEL, model.device, "float32").network
     prompt = model.encode_prompt(PROMPT)
 
     @torch.inference_mode()
@@ -50,9 +52,9 @@ def language(model):
 
 
 @pytest.fixture(scope="module")
-def remembered(language, model):
+def remembered(language):
     twin = copy.copy(language)
-    twin.model = Remembering(model)
+    twin.model = Remembering(language.model)
     return twin
 
 

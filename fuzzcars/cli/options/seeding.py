@@ -9,7 +9,7 @@ import click
 from fuzzcars.cli.options import Decorator, option_group
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.files import read_text
-from fuzzcars.core.records.seeding import METHODS, Proposal, SamplerSettings, SeedingSettings
+from fuzzcars.core.records.seeding import METHODS, PRECISIONS, Proposal, SamplerSettings, SeedingSettings
 
 _DEFAULTS = SeedingSettings()
 _POSITIVE = click.IntRange(min=1)
@@ -52,6 +52,9 @@ def seeding_options(count: int = _DEFAULTS.count, choose_method: bool = True) ->
         click.option("--prompt-file", type=click.Path(path_type=Path), help="Read the prompt from a file."),
         click.option("--model", default=_DEFAULTS.model, help="A Hugging Face name[@revision], or a folder."),
         click.option("--device", help="cpu, cuda, cuda:1, ...  [default: a GPU where there is one]"),
+        click.option(
+            "--precision", type=click.Choice(PRECISIONS), help="The model's numbers.  [default: by device]"
+        ),
         click.option("--temperature", type=click.FloatRange(0, min_open=True), default=sampler.temperature),
         click.option(
             "--max-tokens", type=_POSITIVE, help="The longest sample.  [default: by format, or 256]"

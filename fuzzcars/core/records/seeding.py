@@ -9,6 +9,8 @@ from fuzzcars.core.errors import InputError, unknown_name
 Method = Literal["cars", "ars", "rsft", "rs", "gcd", "mcmc", "smc", "random"]
 METHODS: tuple[Method, ...] = get_args(Method)
 Proposal = Literal["restart", "uniform", "priority"]
+Precision = Literal["float32", "bfloat16", "int8"]
+PRECISIONS: tuple[Precision, ...] = get_args(Precision)
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEFAULT_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
@@ -52,6 +54,8 @@ class SeedingSettings(Struct, frozen=True, kw_only=True):
     count: int = 100
     model: str = DEFAULT_MODEL
     device: str | None = None
+    precision: Precision | None = None
+    """None suits the model and the device."""
     prompt: str | None = None
     """One fixed prompt, in place of the catalogue's prompts and openers."""
     language: str | None = None
@@ -118,6 +122,8 @@ class Seeding(Struct, kw_only=True):
     grammar_sha256: str
     model_revision: str | None = None
     device: str | None = None
+    precision: Precision | None = None
+    """The numbers in which the model computed."""
     cost: Cost = field(default_factory=Cost)
     history: list[Cost] = []
     """The cost so far at up to a few hundred moments, for the acceptance rate over time."""

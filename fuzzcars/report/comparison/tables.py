@@ -157,6 +157,7 @@ def provenance(record: Comparison) -> list[tuple[str, object]]:
         "model": plan.seeding.model if seedings else "",
         "model revision": ", ".join(sorted({seeding.model_revision or "" for seeding in seedings})),
         "device": ", ".join(sorted({seeding.device or "" for seeding in seedings})),
+        "precision": ", ".join(sorted({seeding.precision or "" for seeding in seedings})),
         "random seed": str(plan.random_seed),
     }
     return [(name, value) for name, value in (facts | record.versions).items() if value]

@@ -73,10 +73,11 @@ class Asker:
     @functools.cached_property
     def _steps(self) -> Iterator[object]:
         record, settings = self.record, self.record.settings
-        model = load_model(settings.model, settings.device, self._progress)
+        model = load_model(settings, self._progress)
         from fuzzcars.sampling.sampler import Sampler  # imports torch, which takes seconds
 
         record.model_revision, record.device = model.revision, str(model.device)
+        record.precision = model.precision
         sampling = settings.sampler
         if not self.on_gpu and model.is_batched:
             sampling = replace(sampling, rows=sampling.rows or _CPU_ROWS)
