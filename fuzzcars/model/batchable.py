@@ -62,6 +62,6 @@ def _gives(network: PreTrainedModel, expected: Tensor) -> bool:
     lengths = [len(_PROBE), 3]
     rows = [Row(tuple(_PROBE[:1]), _PROBE[1:length]) for length in lengths]
     expected = expected[[length - 1 for length in lengths]].float()
-    error = SharedBatch(network, len(rows)).logits(rows) - expected
+    error = SharedBatch(network, len(rows), network.dtype).logits(rows) - expected
     # In half precision, two right answers differ by rounding alone.
     return bool(error.std() <= (1e-3 if network.dtype == torch.float32 else 0.1) * expected.std())

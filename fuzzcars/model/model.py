@@ -100,7 +100,10 @@ class Model:
         return min(_MAX_GPU_ROWS, 1 << max(fitting.bit_length() - 1, 0))
 
     def batch(self, max_rows: int) -> Batch:
-        return SharedBatch(self._network, max_rows) if self.is_batched else PlainBatch(self._network)
+        if not self.is_batched:
+            return PlainBatch(self._network)
+        value_dtype = torch.bfloat16 if self.precision == "int8" else self._network.dtype
+        return SharedBatch(self._network, max_rows, value_dtype)
 
 
 def _packs(device: torch.device, precision: Precision) -> bool:

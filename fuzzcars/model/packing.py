@@ -2,13 +2,17 @@
 
 import ctypes
 import mmap
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from fuzzcars.core.records.seeding import Precision
-from fuzzcars.model.int8 import InputRounder, Int8Linear
+from fuzzcars.model.int8 import in_int8
+
+_SAME_INPUT_AS = {"k_proj": "q_proj", "v_proj": "q_proj", "up_proj": "gate_proj"}
 
 
 class PackedLinear(nn.Module):
@@ -16,7 +20,6 @@ class PackedLinear(nn.Module):
 
     def __init__(self, linear: nn.Linear, usual_rows: int) -> None:
         super().__init__()
-        self.in_features, self.out_features = linear.in_features, linear.out_features
         self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), usual_rows)
         self.bias = linear.bias
 
@@ -34,18 +37,29 @@ class PackedLinear(nn.Module):
 def pack_linear_layers(network: nn.Module, precision: Precision, usual_rows: int) -> None:
     """One layer at a time, so that the weights are never in memory twice."""
     uses = Counter(weight.data_ptr() for _, weight in network.named_parameters(remove_duplicate=False))
-    round_inputs = InputRounder()
-    for name in [name for name, module in network.named_modules() if type(module) is nn.Linear]:
-        linear = network.get_submodule(name)
-        assert isinstance(linear, nn.Linear)
-        if precision == "int8":
-            network.set_submodule(name, Int8Linear(linear, usual_rows, round_inputs))
-        else:
-            network.set_submodule(name, PackedLinear(linear, usual_rows))
-        if uses[linear.weight.data_ptr()] == 1:
-            _release_mapped(linear.weight)
+    for names in _linear_layers(network):
+        linears = [cast(nn.Linear, network.get_submodule(name)) for name in names]
+        packed: Sequence[nn.Module] = (
+            in_int8(linears, usual_rows)
+            if precision == "int8"
+            else [PackedLinear(linear, usual_rows) for linear in linears]
+        )
+        for name, linear, replacement in zip(names, linears, packed, strict=True):
+            network.set_submodule(name, replacement)
+            if uses[linear.weight.data_ptr()] == 1:
+                _release_mapped(linear.weight)
     if precision == "int8":
         network.float()
+
+
+def _linear_layers(network: nn.Module) -> list[list[str]]:
+    """Their names, grouped by the input that they are usually given."""
+    groups = defaultdict(list)
+    for name, module in network.named_modules():
+        if type(module) is nn.Linear:
+            parent, _, own = name.rpartition(".")
+            groups[parent, _SAME_INPUT_AS.get(own, own), module.in_features].append(name)
+    return list(groups.values())
 
 
 def _release_mapped(weight: Tensor) -> None:

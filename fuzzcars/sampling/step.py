@@ -14,6 +14,8 @@ from fuzzcars.sampling.attempt import Attempt
 from fuzzcars.sampling.trie import NOTHING
 
 _BLOCK = 256
+_CACHED_LOGITS = 100_000
+"""So many stay in a processor's cache with their softmax. A whole batch's would go to memory and back."""
 _RULED_OUT = -1e30
 """The logit of a token that cannot be drawn. A row of minus infinities would have no softmax."""
 _REFUSED_BY_BYTE = np.unpackbits(~np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64)
@@ -76,9 +78,16 @@ class Restricted(NamedTuple):
 
 
 def make_steps(logits: Tensor, rng: np.random.Generator) -> list[Step]:
-    probabilities = logits.softmax(1)
-    tokens = _pick(probabilities, rng)
-    logprobs = probabilities.gather(1, tokens).double().log()
+    """A token is drawn as a block, and then a place in it. torch.multinomial is far slower."""
+    uniforms = torch.from_numpy(1 - rng.random((2, len(logits), 1))).to(logits.device)
+    rows_at_once = max(_CACHED_LOGITS // logits.shape[1], 1) if logits.is_cpu else len(logits)
+    block_masses = torch.cat([_block_sums(rows.softmax(1)) for rows in logits.split(rows_at_once)])
+    block, block_logprobs = _pick(block_masses, uniforms[0])
+    places = block * _BLOCK + torch.arange(_BLOCK, device=logits.device)
+    last = logits.shape[1] - 1
+    within = logits.gather(1, places.clamp(max=last)).masked_fill_(places > last, -torch.inf)
+    place, place_logprobs = _pick(within.softmax(1), uniforms[1])
+    tokens, logprobs = block * _BLOCK + place, block_logprobs + place_logprobs
     drawn = torch.cat([tokens, logprobs, logits.gather(1, tokens) - logprobs], dim=1).tolist()
     return [Step(row, int(token), *logs) for row, (token, *logs) in zip(logits, drawn, strict=True)]
 
@@ -107,16 +116,14 @@ def _refused(masks: Sequence[Bitmask | None], logits: Tensor) -> Tensor:
     return refused_by_byte[packed.to(logits.device).long()].view(torch.bool)[:, :width]
 
 
-def _pick(weights: Tensor, rng: np.random.Generator) -> Tensor:
-    """One index for each row of weights: a block, then a place in it. torch.multinomial is far slower."""
+def _block_sums(weights: Tensor) -> Tensor:
     if overhang := weights.shape[1] % _BLOCK:
         weights = pad(weights, (0, _BLOCK - overhang))
-    blocks = weights.unflatten(1, (-1, _BLOCK))
-    uniforms = torch.from_numpy(1 - rng.random((2, len(weights), 1))).to(weights.device)
+    return weights.unflatten(1, (-1, _BLOCK)).sum(dim=2)
 
-    def invert(among: Tensor, uniform: Tensor) -> Tensor:
-        sums = among.cumsum(dim=1, dtype=torch.float64)
-        return torch.searchsorted(sums, uniform * sums[:, -1:])
 
-    block = invert(blocks.sum(dim=2), uniforms[0])
-    return block * _BLOCK + invert(blocks.take_along_dim(block[..., None], dim=1)[:, 0], uniforms[1])
+def _pick(probabilities: Tensor, uniforms: Tensor) -> tuple[Tensor, Tensor]:
+    """One index for each row, and the logarithm of its probability."""
+    sums = probabilities.cumsum(dim=1, dtype=torch.float64)
+    picked = torch.searchsorted(sums, uniforms * sums[:, -1:])
+    return picked, probabilities.gather(1, picked).double().log()

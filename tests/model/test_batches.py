@@ -9,6 +9,9 @@ import torch
 
 from fuzzcars import FuzzcarsError, Grammar, Model, Prompt, sample
 from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
+from fuzzcars.model import cpu_slots, shared_batch
+from fuzzcars.model.cpu_slots import CpuSlots
+from fuzzcars.model.gpu_slots import GpuSlots
 from fuzzcars.model.loading import read_model
 from fuzzcars.model.rows import Row
 from tests.model.networks import passes_of, tiny_network
@@ -48,7 +51,7 @@ def assert_same_logits(model, reference, steps, longest):
         rng.shuffle(rows)
         for row, logits in zip(rows, batch.logits(rows), strict=True):
             inputs = torch.tensor([[*row.prompt, *row.tokens]], device=reference.device)
-            torch.testing.assert_close(logits, reference(inputs).logits[0, -1], atol=2e-3, rtol=1e-4)
+            torch.testing.assert_close(logits, reference(inputs, logits_to_keep=1).logits[0, -1], atol=2e-3, rtol=1e-4)
 
 
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, "openai-community/gpt2"])
@@ -77,6 +80,17 @@ def test_architectures(tokenizer, architecture, options, batched, device):
     model = Model(copy.deepcopy(network), tokenizer)
     assert model.is_batched == batched
     assert_same_logits(model, network, steps=16 if batched else 6, longest=300 if batched else 20)
+
+
+@pytest.mark.parametrize("slots", [CpuSlots, GpuSlots])
+def test_each_kind_of_slots_grows_and_lets_a_text_span_passes(tokenizer, monkeypatch, slots):
+    monkeypatch.setattr(shared_batch, "CpuSlots", slots)
+    monkeypatch.setattr(shared_batch, "_KNOWN_TOKENS_IN_A_PASS", 50)
+    monkeypatch.setattr(cpu_slots, "_FIRST_BLOCKS", 1)
+    network = tiny_network("llama", tokenizer)
+    model = Model(copy.deepcopy(network), tokenizer)
+    assert model.is_batched
+    assert_same_logits(model, network, steps=16, longest=130)
 
 
 def test_a_row_that_starts_as_an_ended_one_did_runs_only_the_rest(tokenizer):

@@ -8,7 +8,7 @@ import torch
 
 from fuzzcars import FuzzcarsError, Model, Prompt
 from fuzzcars.core.records.seeding import DEFAULT_MODEL
-from fuzzcars.model.int8 import InputRounder, Int8Linear
+from fuzzcars.model.int8 import in_int8
 from fuzzcars.model.loading import choose_device, read_model
 from fuzzcars.model.precision import default_precision, fast_precisions
 from fuzzcars.model.rows import Row
@@ -60,11 +60,20 @@ def test_an_int8_row_is_near_the_product_whatever_the_other_rows_hold(width):
     linear, rows = torch.nn.Linear(width, 130), torch.randn(5, width)
     rows[1] *= 1000
     rows[2] = 0
-    rounded = Int8Linear(linear, 16, InputRounder())
+    (rounded,) = in_int8([linear], 16)
     together = rounded(rows)
     torch.testing.assert_close(together, torch.cat([rounded(row[None]) for row in rows]))
     assert ((together - linear(rows)).norm(dim=1) < 0.02 * linear(rows).norm(dim=1)).all()
     assert (rounded.weight - linear.weight).norm() < 0.02 * linear.weight.norm()
+
+
+@needs_int8
+@torch.inference_mode()
+def test_layers_that_share_a_product_may_be_given_any_inputs_in_any_order():
+    linears, inputs = [torch.nn.Linear(64, width) for width in (70, 10)], torch.randn(2, 3, 64).unbind()
+    shared, apart = in_int8(linears, 16), [in_int8([linear], 16)[0] for linear in linears]
+    for layer, given in (0, 0), (1, 0), (1, 0), (1, 0), (0, 1), (1, 0), (0, 0):
+        torch.testing.assert_close(shared[layer](inputs[given]), apart[layer](inputs[given]))
 
 
 @needs_int8
@@ -74,7 +83,7 @@ def test_an_outlier_does_not_round_the_rest_of_its_row_away():
     linear, rows = torch.nn.Linear(256, 64, bias=False), torch.randn(8, 256)
     rows[:, 3], linear.weight[:, 3] = 300, 0
     exact = linear(rows)
-    assert (Int8Linear(linear, 16, InputRounder())(rows) - exact).norm() < 0.25 * exact.norm()
+    assert (in_int8([linear], 16)[0](rows) - exact).norm() < 0.25 * exact.norm()
 
 
 @pytest.mark.parametrize(
