@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 from transformers import AttentionInterface
 
 IMPLEMENTATION = "fuzzcars"
@@ -47,7 +48,11 @@ def attend_apart(
     # The public function hides the softmax sums, so call the two kernels behind it.
     if queries.device.type == "cpu":
         kernel = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
-        return Partial(*kernel(queries, keys, values, attn_mask=bias, scale=scale))
+        width = values.shape[-1]
+        if width < keys.shape[-1]:  # as in latent attention, but this kernel wants one width
+            values = pad(values, (0, keys.shape[-1] - width))
+        output, log_sum = kernel(queries, keys, values, attn_mask=bias, scale=scale)
+        return Partial(output[..., :width], log_sum)
     if bias is not None:
         bias = bias.expand(*queries.shape[:3], -1)
     kernel = torch.ops.aten._scaled_dot_product_efficient_attention

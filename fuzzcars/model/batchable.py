@@ -1,5 +1,6 @@
 """Whether a network can run on the shared batch, in which the tokens of unrelated rows stand side by side."""
 
+import contextlib
 from typing import Any
 
 import torch
@@ -23,28 +24,27 @@ def plain_attention_span(config: Any) -> int | None:
 
 
 @torch.inference_mode()
-def share_attention(network: PreTrainedModel) -> bool:
-    """Switch the network to shared attention, if it is built for that."""
+def share_attention(network: PreTrainedModel) -> int:
+    """Switch the network to shared attention, and give the bytes that it stores for a token. Else give 0."""
     if network.device.type not in FUSED_DEVICES:
-        return False
+        return 0
     own_attention = network.config._attn_implementation
     expected = network(input_ids=torch.tensor([_PROBE], device=network.device), use_cache=False).logits[0]
-    try:
+    with contextlib.suppress(Exception):  # an architecture that is not served can fail anywhere in its code
         network.set_attn_implementation(IMPLEMENTATION)
-        shares = _tokens_meet_only_in_attention(network) and _gives(network, expected)
-    except Exception:  # an architecture that is not served can fail anywhere in its own code
-        shares = False
-    if not shares:
-        network.set_attn_implementation(own_attention)
-    return shares
+        if (stored := _stored_if_only_attention_mixes(network)) and _gives(network, expected):
+            return stored
+    network.set_attn_implementation(own_attention)
+    return 0
 
 
-def _tokens_meet_only_in_attention(network: PreTrainedModel) -> bool:
+def _stored_if_only_attention_mixes(network: PreTrainedModel) -> int:
     """With attention cut out, a NaN must stay with its token, however weak a convolution or a state is."""
-    layers = []
+    layers, stored = [], []
 
     def attend_to_self(layer: int, queries: Tensor, keys: Tensor, values: Tensor, scale: object) -> Tensor:
         layers.append(layer)
+        stored.append(keys[0].nbytes + values[0].nbytes)
         return values[:, :, None].repeat(1, 1, queries.shape[2], 1)
 
     def poison(module: object, inputs: object, embeddings: Tensor) -> None:
@@ -54,13 +54,13 @@ def _tokens_meet_only_in_attention(network: PreTrainedModel) -> bool:
         tokens = torch.tensor([_PROBE[:3]], device=network.device)
         logits = network(input_ids=tokens, use_cache=False, attend=attend_to_self).logits[0]
     once_in_each_layer = layers == list(range(network.config.get_text_config().num_hidden_layers))
-    return once_in_each_layer and logits.isnan().any(1).tolist() == [False, True, False]
+    return sum(stored) if once_in_each_layer and logits.isnan().any(1).tolist() == [False, True, False] else 0
 
 
 def _gives(network: PreTrainedModel, expected: Tensor) -> bool:
     """What structure does not show, such as positions that are counted from elsewhere."""
     lengths = [len(_PROBE), 3]
-    rows = [Row(tuple(_PROBE[:1]), _PROBE[1:length]) for length in lengths]
+    rows = [Row(tuple(_PROBE[:3]), _PROBE[3:length]) for length in lengths]
     expected = expected[[length - 1 for length in lengths]].float()
     error = SharedBatch(network, len(rows), network.dtype).logits(rows) - expected
     # In half precision, two right answers differ by rounding alone.

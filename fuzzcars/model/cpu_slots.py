@@ -85,7 +85,9 @@ class CpuSlots:
 
         return attend
 
-    def _reading(self, slots: Tensor, last_blocks: Tensor, span: int, heads: int, group: int, width: int) -> _Reading:
+    def _reading(
+        self, slots: Tensor, last_blocks: Tensor, span: int, heads: int, group: int, width: int
+    ) -> _Reading:
         is_read = (torch.arange(span) <= last_blocks[:, None]).repeat_interleave(heads * group, dim=0)
         readers, blocks = is_read.nonzero().unbind(1)
         stored = (blocks * self._count + slots[readers // (heads * group)]) * heads + readers // group % heads
@@ -95,7 +97,10 @@ class CpuSlots:
             return _Bags(rows.flatten(), (blocks_in_bag.cumsum(0) - blocks_in_bag).int() * rows_in_block)
 
         return _Reading(
-            readers, readers * span + blocks, bags(width, is_read.flatten().long()), bags(_BLOCK, is_read.sum(1))
+            readers,
+            readers * span + blocks,
+            bags(width, is_read.flatten().long()),
+            bags(_BLOCK, is_read.sum(1)),
         )
 
     def _room(

@@ -47,7 +47,9 @@ class GpuSlots:
     def _room(self, layer: int, span: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
         """The layer's store, long enough for `span` tokens a row. It starts as zeros: NaN survives a mask."""
         if layer not in self._layers:
-            keys, values = (new.new_zeros(self._count, new.shape[1], 0, new.shape[2]) for new in (keys, values))
+            keys, values = (
+                new.new_zeros(self._count, new.shape[1], 0, new.shape[2]) for new in (keys, values)
+            )
             self._layers[layer] = keys, values
         keys, values = self._layers[layer]
         if span > keys.shape[2]:

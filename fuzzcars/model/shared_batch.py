@@ -77,7 +77,7 @@ class SharedBatch:
             output = scaled_dot_product_attention(
                 heads, keys[None], values[None], visible, is_causal=not known, scale=scale, enable_gqa=True
             )
-            return output[0].transpose(0, 1).reshape(queries.shape)
+            return output[0].transpose(0, 1).reshape(*queries.shape[:3], -1)
 
         self._forward(stem.tokens[known:], new, attend, outputs=[0])
 

@@ -16,4 +16,4 @@ class Slots(Protocol):
         """At least the first `length` tokens. All sources are read before any target is written."""
 
     def attention(self, slots: Tensor, offsets: Tensor, latest: int) -> AttendOwn:
-        """For a pass over the tokens at these places, of which the last `latest` end slots 0, 1, 2 and so on."""
+        """For a pass over the tokens at these places. The last `latest` end slots 0, 1, 2 and so on."""

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from fuzzcars.core.check import Check
 from fuzzcars.grammar.masks import Matcher
 from fuzzcars.model.rows import Row, Tokens
+from fuzzcars.sampling.first_space import SpaceDroppingMatcher
 
 
 class State(Enum):
@@ -25,7 +26,8 @@ class Attempt(Row):
         max_tokens: int,
     ) -> None:
         """An attempt that holds the opener alone. It is rejected at once if no valid text starts so."""
-        super().__init__(prompt, matcher.vocabulary.encode(opener))
+        self._dropped_space = " " if isinstance(matcher, SpaceDroppingMatcher) else ""
+        super().__init__(prompt, matcher.vocabulary.encode(opener and self._dropped_space + opener))
         self.matcher = matcher
         self.logprob = 0.0
         self.needs_mask = False
@@ -72,6 +74,8 @@ class Attempt(Row):
             ends = token in vocabulary.endings and self.matcher.is_complete
             return self._verdict() if ends else State.REJECTED
         self._bytes += vocabulary.decode([token])
+        if len(self.tokens) == 1:
+            self._bytes = self._bytes.removeprefix(self._dropped_space.encode())
         if self._stop_at is not None and self._bytes.endswith(self._stop_at) and self.matcher.is_complete:
             return self._verdict()
         return State.REJECTED if self.cut_off or not self._check.prefix(self.text) else State.RUNNING

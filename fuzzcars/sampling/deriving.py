@@ -21,11 +21,17 @@ class DerivingSampler:
         """`derive` makes one attempt at a text of the grammar."""
         self.cost = Cost()
         self.shortfall: str | None = None
+        self.unfinished: list[Request] = []
+        """Always empty: it has no rows to keep busy."""
         self._derive = derive
         self._on_step = on_step
 
     def run(
-        self, requests: Iterable[Request], tokens: float = math.inf, seconds: float = math.inf
+        self,
+        requests: Iterable[Request],
+        tokens: float = math.inf,
+        seconds: float = math.inf,
+        more_to_come: bool = False,
     ) -> Iterator[Sample]:
         self.shortfall = None
         time_limit = self.cost.seconds + seconds

@@ -9,9 +9,9 @@ import torch
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.records.seeding import DEFAULT_MAX_TOKENS, Prompt, SamplerSettings
 from fuzzcars.grammar import Grammar
-from fuzzcars.grammar.masks import Matcher
 from fuzzcars.model.model import Model
 from fuzzcars.sampling.attempt import Attempt, State
+from fuzzcars.sampling.first_space import first_matcher
 
 MAX_PREFIXES = 10_000
 _DEFAULTS = SamplerSettings()
@@ -30,9 +30,10 @@ def distribution(
     A text counts with all the ways to spell it in tokens, so the model runs once for every prefix of those.
     """
     SamplerSettings(temperature=temperature, max_tokens=max_tokens)  # refuses what a sampler would
+    prompt = prompt if isinstance(prompt, Prompt) else Prompt(prompt)
     start = Attempt(
-        model.encode_prompt(prompt if isinstance(prompt, Prompt) else Prompt(prompt)),
-        Matcher(grammar.llguidance, model.vocabulary),
+        model.encode_prompt(prompt),
+        first_matcher(grammar, model.vocabulary, model.drops_space_after(prompt)),
         opener="",
         check=grammar.check,
         stop_at=None,

@@ -7,7 +7,7 @@ from fuzzcars.core.records.seeding import Cost
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
 from fuzzcars.sampling.requests import Request, Sample
-from fuzzcars.sampling.step import Restricted, Step, Subset
+from fuzzcars.sampling.step import Race, Restricted, Step, Subset
 
 # One text has many tokenisations, so pruning alone cannot show that a language has no new text left.
 _REPEATS_WHEN_USED_UP = 500
@@ -19,16 +19,16 @@ class Draw:
     def __init__(self, policy: Policy) -> None:
         self._steps = policy.draw()
         self.waiting: list[Attempt] = []
-        self.subset: Subset | None = None
+        self.question: Subset | Race | None = None
         self.outcome: Outcome | None = None
         self.resume(None)
 
-    def resume(self, answer: list[Step] | Restricted | None) -> None:
+    def resume(self, answer: list[Step] | Restricted | Step | None) -> None:
         try:
             wish = self._steps.send(answer)
         except StopIteration as end:
             wish, self.outcome = [], end.value
-        self.waiting, self.subset = ([], wish) if isinstance(wish, Subset) else (wish, None)
+        self.waiting, self.question = (wish, None) if isinstance(wish, list) else ([], wish)
 
 
 class Job:

@@ -53,7 +53,9 @@ class Mcmc(Policy):
             attempt.push(position.token, position.logprob)
         while attempt.running:
             (step,) = yield [attempt]
-            allowed = yield Subset(step, attempt.matcher.bitmask())
+            allowed = yield Subset(
+                step, attempt.matcher.bitmask(), wants_entropy=self._proposal == "priority"
+            )
             push_drawn(attempt, allowed)
             if attempt.state is not State.REJECTED:
                 cut_weight = self._cut_weight(len(positions), allowed)
@@ -69,7 +71,8 @@ class Mcmc(Policy):
             case "uniform":
                 return 1.0
             case "priority":
-                return math.expm1(allowed.entropy())
+                assert allowed.entropy is not None
+                return math.expm1(allowed.entropy)
 
 
 def _log_score(positions: list[_Position]) -> float:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fuzzcars.grammar.masks import Matcher
 from fuzzcars.sampling.attempt import Attempt, State
 from fuzzcars.sampling.policy import Outcome, Policy
-from fuzzcars.sampling.step import Step, Steps, Subset
+from fuzzcars.sampling.step import Race, Step, Steps, Subset
 from fuzzcars.sampling.trie import NOTHING
 
 
@@ -49,21 +49,21 @@ class Smc(Policy):
 
     def _advance(self, particle: Attempt, step: Step) -> Steps[float]:
         """Add a token, and return the factor of the particle's weight."""
-        if drawn := (yield from awrs(step, particle.matcher, self.rng)):
+        if drawn := (yield from awrs(step, particle.matcher)):
             particle.push(drawn.token, drawn.logprob)
         else:
             particle.state = State.REJECTED
         return drawn.log_weight if drawn and particle.state is not State.REJECTED else NOTHING
 
 
-def awrs(step: Step, matcher: Matcher, rng: np.random.Generator) -> Steps[WeightedToken | None]:
+def awrs(step: Step, matcher: Matcher) -> Steps[WeightedToken | None]:
     """An allowed token, and an unbiased estimate of the mass of all allowed tokens. None in a dead end.
 
     Tokens are drawn without replacement until one is allowed, and then one more. If that is allowed too,
     the estimate is the mass not refused on the way. If not, it is the probability of the token itself.
     """
     # After one refusal thousands may follow, so read them off the mask.
-    found = step if matcher.allows(step.token) else step.draw_until(matcher.bitmask(), rng)
+    found = step if matcher.allows(step.token) else (yield Race(step, matcher.bitmask()))
     if not found:
         return None
     undrawn = yield Subset(found, None, without=[found.token])

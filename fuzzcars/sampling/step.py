@@ -28,12 +28,20 @@ class Subset(NamedTuple):
     step: "Step"
     allowed: Bitmask | None
     without: Sequence[int] = ()
+    wants_entropy: bool = False
+
+
+class Race(NamedTuple):
+    """Drawing on from a step without replacement, up to the first allowed token."""
+
+    step: "Step"
+    allowed: Bitmask
 
 
 T = TypeVar("T")
-Steps = Generator[list[Attempt] | Subset, Any, T]
+Steps = Generator[list[Attempt] | Subset | Race, Any, T]
 """How samplers are written: yield the attempts that need a token, and get a `Step` for each. Or yield a
-subset of a step's tokens, and get it as `Restricted`. Either way, the device works on all rows at once."""
+`Subset` and get it as `Restricted`, or a `Race` and get its end. The device works on all rows at once."""
 
 
 @dataclass(slots=True)
@@ -47,20 +55,6 @@ class Step:
     log_normaliser: float
     """A logit less this is a log probability."""
 
-    def draw_until(self, allowed: Bitmask, rng: np.random.Generator) -> "Step | None":
-        """Draw on without replacement, up to the first allowed token. The result has the undrawn logits."""
-        logits = self.logits
-        generator = torch.Generator(logits.device).manual_seed(int(rng.integers(2**63)))
-        uniform = torch.rand(len(logits), generator=generator, device=logits.device).clamp_(min=1e-10)
-        arrival = (-uniform.log()).log() - logits  # the order of the draws: Gumbel noise does them at once
-        arrival[self.token] = -torch.inf
-        when, token = arrival.masked_fill(_refused([allowed], logits)[0], torch.inf).min(0)
-        if when.isinf():
-            return None
-        logprob = float(logits[token]) - self.log_normaliser
-        undrawn = logits.masked_fill(arrival <= when, _RULED_OUT)
-        return replace(self, logits=undrawn, token=int(token), logprob=logprob)
-
 
 class Restricted(NamedTuple):
     """A step's distribution on a subset."""
@@ -71,10 +65,8 @@ class Restricted(NamedTuple):
     """A draw from among them."""
     logprob: float
     """That token's, in the whole distribution."""
-    logits: Tensor
-
-    def entropy(self) -> float:
-        return float(torch.special.entr(self.logits.softmax(0)).sum())
+    entropy: float | None
+    """Among its tokens, if that was asked for."""
 
 
 def make_steps(logits: Tensor, rng: np.random.Generator) -> list[Step]:
@@ -98,13 +90,37 @@ def restrict(subsets: Sequence[Subset], rng: np.random.Generator) -> list[Restri
         logits.masked_fill_(_refused([subset.allowed for subset in subsets], logits), _RULED_OUT)
     if left_out := [(row, token) for row, subset in enumerate(subsets) for token in subset.without]:
         logits[torch.tensor(left_out, device=logits.device).unbind(1)] = _RULED_OUT
+    entropies = [None] * len(subsets)
+    if any(subset.wants_entropy for subset in subsets):
+        entropies = torch.special.entr(logits.softmax(1)).sum(1).tolist()
     restricted = []
-    for subset, within in zip(subsets, make_steps(logits, rng), strict=True):
+    for subset, within, entropy in zip(subsets, make_steps(logits, rng), entropies, strict=True):
         # Summed directly and in logs: one minus the rest would lose an unlikely constraint.
         log_mass = within.log_normaliser - subset.step.log_normaliser
         log_mass = log_mass if log_mass > _RULED_OUT / 2 else NOTHING
-        restricted.append(Restricted(log_mass, within.token, within.logprob + log_mass, within.logits))
+        restricted.append(Restricted(log_mass, within.token, within.logprob + log_mass, entropy))
     return restricted
+
+
+def run_races(races: Sequence[Race], rng: np.random.Generator) -> list[Step | None]:
+    """For each, the first allowed token with the logits of the undrawn ones. None if none is allowed."""
+    logits = torch.stack([race.step.logits for race in races])
+    generator = torch.Generator(logits.device).manual_seed(int(rng.integers(2**63)))
+    uniform = torch.rand(logits.shape, generator=generator, device=logits.device).clamp_(min=1e-10)
+    arrival = (
+        uniform.log_().neg_().log_().sub_(logits)
+    )  # the order of the draws: Gumbel noise does them at once
+    arrival.scatter_(1, torch.tensor([[race.step.token] for race in races], device=logits.device), -torch.inf)
+    refused = _refused([race.allowed for race in races], logits)
+    when, tokens = arrival.masked_fill(refused, torch.inf).min(1, keepdim=True)
+    ends = torch.cat([when.double(), tokens, logits.gather(1, tokens)], dim=1).tolist()
+    logits.masked_fill_(arrival <= when, _RULED_OUT)
+    return [
+        replace(step, logits=undrawn, token=int(token), logprob=logit - step.log_normaliser)
+        if time < np.inf
+        else None
+        for (step, _), undrawn, (time, token, logit) in zip(races, logits, ends, strict=True)
+    ]
 
 
 def _refused(masks: Sequence[Bitmask | None], logits: Tensor) -> Tensor:
@@ -119,7 +135,7 @@ def _refused(masks: Sequence[Bitmask | None], logits: Tensor) -> Tensor:
 def _block_sums(weights: Tensor) -> Tensor:
     if overhang := weights.shape[1] % _BLOCK:
         weights = pad(weights, (0, _BLOCK - overhang))
-    return weights.unflatten(1, (-1, _BLOCK)).sum(dim=2)
+    return weights.view(len(weights), -1, _BLOCK).sum(dim=2)
 
 
 def _pick(probabilities: Tensor, uniforms: Tensor) -> tuple[Tensor, Tensor]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from fuzzcars.core.check import Check
 from fuzzcars.core.feedback import Tracer
+from fuzzcars.core.inputs import input_name
 from fuzzcars.core.records.seeding import SeedPart
 from fuzzcars.formats import Format
 from fuzzcars.mutation.derivation import Deriver
@@ -54,6 +55,8 @@ class Rounds:
         self._names = Names(format)
         self._attempts_per_opener = recipe.attempts_per_opener
         self._asked: dict[Request, tuple[Scene, Opener]] = {}
+        self._open_scenes: list[Scene] = []
+        self._written: dict[tuple[Scene, bool], list[Part]] = defaultdict(list)  # by whether they close it
 
         example_parts = [part for example in catalogue.examples for part in self._parts_of(example)]
         self._example_parts = frozenset(example_parts)
@@ -80,12 +83,17 @@ class Rounds:
         )
         barren = 0
         while (missing := ledger.missing) and not ledger.spent_budget:
-            self._round(sampler, min(planned, missing))
+            unplanned = missing - sum(scene.seeds for scene in self._open_scenes)
+            scenes = self._plan(min(planned, unplanned)) if unplanned > 0 else []
+            # A round's last attempts run beside the next round's first, so that no rows wait for them.
+            self._write(sampler, scenes, more_to_come=unplanned > planned and not barren)
+            if not (due := self._save_finished(sampler.unfinished)):
+                continue
             ledger.publish()
             barren = 0 if ledger.missing < missing else barren + 1
             if barren == _BARREN_ROUNDS_TO_GIVE_UP:
                 return sampler.shortfall or "the language is used up"
-            if missing - ledger.missing < min(planned, missing) / 2:
+            if missing - ledger.missing < due / 2:
                 self._attempts_per_opener = min(2 * self._attempts_per_opener, _MOST_ATTEMPTS)
         return ledger.spent_budget if ledger.missing else None
 
@@ -97,8 +105,8 @@ class Rounds:
         text = self._names.rebind(text, self._asked[request][0].setup, self._rng)
         return text if self._grammar.holds(text.encode()) else None
 
-    def _round(self, sampler: "Sampler | DerivingSampler", seeds: int) -> None:
-        ledger, recipe = self._ledger, self._recipe
+    def _plan(self, seeds: int) -> list[Scene]:
+        recipe = self._recipe
         if self._tracer:
             self._tracer.reset()  # it has also seen texts that were not kept
             for text in self._kept_texts:
@@ -108,31 +116,45 @@ class Rounds:
             )
         # With nothing to choose between whole texts by, more than one for each seed would be waste.
         per_seed = recipe.openers_per_seed if self._tracer or recipe.parts_per_seed > 1 else 1
-        scenes = self._planner.plan(self._openers.choose(max(seeds * per_seed, _FEWEST_OPENERS)), seeds)
+        return self._planner.plan(self._openers.choose(max(seeds * per_seed, _FEWEST_OPENERS)), seeds)
 
-        written: dict[tuple[Scene, bool], list[Part]] = defaultdict(list)
-        for sample in sampler.run(self._requests(scenes), ledger.tokens_left, ledger.seconds_left):
+    def _write(self, sampler: "Sampler | DerivingSampler", scenes: list[Scene], more_to_come: bool) -> None:
+        ledger = self._ledger
+        self._open_scenes += scenes
+        for sample in sampler.run(
+            self._requests(scenes), ledger.tokens_left, ledger.seconds_left, more_to_come
+        ):
             scene, opener = self._asked[sample.request]
-            written[scene, opener in self._closing].append(self._part(sample.text, scene, opener))
-        self._asked.clear()
+            self._written[scene, opener in self._closing].append(self._part(sample.text, scene, opener))
+
+    def _save_finished(self, unfinished: Sequence[Request]) -> int:
+        """Make seeds of the scenes that have all their answers. Gives how many those were to fill."""
+        ledger, written = self._ledger, self._written
+        self._asked = {request: self._asked[request] for request in unfinished}
+        waiting = {scene for scene, _ in self._asked.values()}
+        scenes = [scene for scene in self._open_scenes if scene not in waiting]
+        self._open_scenes = [scene for scene in self._open_scenes if scene in waiting]
 
         # Scenes that fall short come first, so that the others make up for them and spare a round.
         owed = 0
         for scene in sorted(scenes, key=lambda scene: len(written[scene, False]) - scene.seeds):
             owed += scene.seeds
-            parts, closing = written[scene, False], written[scene, True]
+            parts, closing = written.pop((scene, False)), written.pop((scene, True), [])
             for draft in self._assembler.assemble(scene.setup, parts, closing, owed):
                 owed -= 1
                 ledger.save(draft)
                 self._kept_texts.append(draft.text)
                 self._saved_parts.update(part.text for part in draft.parts)
+        return sum(scene.seeds for scene in scenes)
 
     def _requests(self, scenes: Sequence[Scene]) -> Iterator[Request]:
         recipe = self._recipe
+        # A check must depend on the text alone, though more is saved while its request is under way.
+        saved = frozenset(self._saved_parts), frozenset(self._ledger.names)
         for scene in scenes:
             closing = self._rng.choices(self._closing, k=recipe.closing_parts * scene.seeds)
             for opener, count in Counter([*scene.openers, *closing]).items():
-                usable = Check(complete=functools.partial(self._is_usable, opener))
+                usable = Check(complete=functools.partial(self._is_usable, opener, *saved))
                 check = usable & self._check_after(scene.setup)
                 if self._ledger.uses_model:
                     check &= opener.check
@@ -148,11 +170,12 @@ class Rounds:
         prompt = self._ledger.prompt_number(scene.prompt)
         return Part(SeedPart(prompt, opener.text, text.removeprefix(opener.text), opener.source), opener)
 
-    def _is_usable(self, opener: Opener, part: str) -> bool:
-        """Seeds are saved only between rounds, so within one this depends on the text alone."""
+    def _is_usable(
+        self, opener: Opener, saved_parts: frozenset[str], saved_names: frozenset[str], part: str
+    ) -> bool:
         # The same closing part does something else after other parts.
-        repeated = part in self._saved_parts and opener not in self._closing
-        if repeated or part in self._example_parts or not self._ledger.is_new(part):
+        repeated = part in saved_parts and opener not in self._closing
+        if repeated or part in self._example_parts or input_name(part.encode()) in saved_names:
             return False
         # What looked like its end may lie in a comment, and then no other part can follow it.
         return self._recipe.parts_per_seed == 1 or self._grammar.holds(f"{part}\n{part}".encode())

@@ -15,7 +15,9 @@ TINY = {
 
 def tiny_network(architecture, tokenizer, **options):
     torch.manual_seed(0)
-    config = AutoConfig.for_model(architecture, vocab_size=len(tokenizer), eos_token_id=2, **TINY | options)
+    config = AutoConfig.for_model(
+        architecture, eos_token_id=2, **TINY | {"vocab_size": len(tokenizer)} | options
+    )
     return AutoModelForCausalLM.from_config(config, attn_implementation="eager").eval()
 
 

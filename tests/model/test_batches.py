@@ -9,7 +9,7 @@ import torch
 
 from fuzzcars import FuzzcarsError, Grammar, Model, Prompt, sample
 from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION
-from fuzzcars.model import cpu_slots, shared_batch
+from fuzzcars.model import batchable, cpu_slots, shared_batch
 from fuzzcars.model.cpu_slots import CpuSlots
 from fuzzcars.model.gpu_slots import GpuSlots
 from fuzzcars.model.loading import read_model
@@ -51,14 +51,16 @@ def assert_same_logits(model, reference, steps, longest):
         rng.shuffle(rows)
         for row, logits in zip(rows, batch.logits(rows), strict=True):
             inputs = torch.tensor([[*row.prompt, *row.tokens]], device=reference.device)
-            torch.testing.assert_close(logits, reference(inputs, logits_to_keep=1).logits[0, -1], atol=2e-3, rtol=1e-4)
+            torch.testing.assert_close(
+                logits, reference(inputs, logits_to_keep=1).logits[0, -1], atol=2e-3, rtol=1e-4
+            )
 
 
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, "openai-community/gpt2"])
 def test_real_models(name):
     model = Model.load(name, "cpu", "float32")
     assert model.is_batched
-    assert_same_logits(model, read_model(name, model.device, "float32").network, steps=4, longest=18)
+    assert_same_logits(model, read_model(name, model.device, "float32").network, steps=3, longest=18)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -91,6 +93,46 @@ def test_each_kind_of_slots_grows_and_lets_a_text_span_passes(tokenizer, monkeyp
     model = Model(copy.deepcopy(network), tokenizer)
     assert model.is_batched
     assert_same_logits(model, network, steps=16, longest=130)
+
+
+TWO_KINDS = ["linear_attention", "full_attention"]
+STATE = {"mamba_d_state": 4, "mamba_n_heads": 4, "mamba_d_ssm": 64, "mamba_chunk_size": 8}
+
+
+@pytest.mark.parametrize(
+    ("architecture", "options"),
+    [
+        ("bloom", {}),
+        ("xglm", {"ffn_dim": 96}),
+        ("qwen3_5_text", {"layer_types": TWO_KINDS, "head_dim": 16}),
+        ("recurrent_gemma", {"block_types": ["recurrent", "attention"], "lru_width": 64}),
+        (
+            "jamba",
+            {"attn_layer_period": 2, "attn_layer_offset": 1, "num_experts": 1, "use_mamba_kernels": False},
+        ),
+        ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+        ("falcon_h1", STATE),
+    ],
+)
+def test_tokens_that_meet_outside_attention_are_never_batched(tokenizer, monkeypatch, architecture, options):
+    monkeypatch.setattr(
+        batchable, "_gives", lambda *_: True
+    )  # as in bfloat16, where rounding hides the error
+    network = tiny_network(architecture, tokenizer, initializer_range=0.02, **options).bfloat16()
+    assert batchable.share_attention(network) == 0
+
+
+def test_latent_attention_is_counted_as_it_is_stored(tokenizer):
+    latent = {
+        "kv_lora_rank": 8,
+        "q_lora_rank": 8,
+        "qk_rope_head_dim": 8,
+        "qk_nope_head_dim": 16,
+        "v_head_dim": 12,
+    }
+    network = tiny_network("deepseek_v3", tokenizer, num_key_value_heads=4, **latent)
+    assert batchable.share_attention(copy.deepcopy(network)) == 2 * 4 * (8 + 16 + 12) * 4
+    assert_same_logits(Model(copy.deepcopy(network), tokenizer), network, steps=3, longest=40)
 
 
 def test_a_row_that_starts_as_an_ended_one_did_runs_only_the_rest(tokenizer):

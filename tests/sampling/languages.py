@@ -21,6 +21,9 @@ PASS, FAIL = 1e-3, 1e-6
 """A right sampler's p-value is above the first, and a biased one's must be below the second."""
 
 
+PIECES = (b"a", b"b", b"c", b"ab", b"bb")
+
+
 class _Pieces:
     eos_token_id, bos_token_id, special_token_ids = 5, None, (5,)
 
@@ -37,7 +40,7 @@ class TableModel:
     context = 400
     device = torch.device("cpu")
 
-    def __init__(self, table=0, pieces=(b"a", b"b", b"c", b"ab", b"bb")):
+    def __init__(self, table=0, pieces=PIECES):
         self.vocabulary = Vocabulary(
             llguidance.LLTokenizer(llguidance.TokenizerWrapper(_Pieces(pieces))), [5]
         )
@@ -50,6 +53,9 @@ class TableModel:
 
     def encode_prompt(self, prompt):
         return (0,)
+
+    def drops_space_after(self, prompt):
+        return False
 
     def default_rows(self, max_tokens):
         return 64

@@ -43,10 +43,13 @@ def language():
     model = Model.load(DEFAULT_MODEL, "cpu", "float32")
     reference = read_model(DEFAULT_MODEL, model.device, "float32").network
     prompt = model.encode_prompt(PROMPT)
+    with torch.inference_mode():
+        read = reference(torch.tensor([prompt[:-1]]), logits_to_keep=1).past_key_values
 
     @torch.inference_mode()
     def logits_after(tokens):
-        return reference(torch.tensor([[*prompt, *tokens]]), logits_to_keep=1).logits[0, -1]
+        rest = torch.tensor([[prompt[-1], *tokens]])
+        return reference(rest, past_key_values=copy.deepcopy(read), logits_to_keep=1).logits[0, -1]
 
     return Language(model, TEXTS, logits_after, PROMPT, temperature=0.8)
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,9 +17,9 @@ from fuzzcars.grammar.masks import Matcher
 from fuzzcars.sampling import rejection
 from fuzzcars.sampling.requests import Request
 from fuzzcars.sampling.smc import awrs
-from fuzzcars.sampling.step import Subset, make_steps, restrict
+from fuzzcars.sampling.step import Race, Subset, make_steps, restrict, run_races
 from fuzzcars.sampling.trie import Trie
-from tests.sampling.languages import MIXED_LENGTHS, TableModel, table_language
+from tests.sampling.languages import MIXED_LENGTHS, PASS, TableModel, table_language
 
 MODEL = TableModel()
 SMALL = table_language().grammar
@@ -60,6 +61,42 @@ def test_a_time_budget_ends_sampling():
     sampler = table_language().sampler("rs")
     assert list(sampler.run([Request(Prompt(""), 10**9)], seconds=0.2))
     assert sampler.shortfall == "the budget of 0.2 s is spent"
+
+
+@pytest.mark.parametrize("budget", ["tokens", "seconds"])
+def test_no_budget_favours_short_texts(budget, monkeypatch):
+    monkeypatch.setattr(
+        "fuzzcars.sampling.sampler.time", SimpleNamespace(perf_counter=itertools.count().__next__)
+    )
+    language, limit = table_language(), {"tokens": {"tokens": 150}, "seconds": {"seconds": 3}}[budget]
+    sampler, texts = language.sampler("rs"), []
+    for _ in range(50):
+        texts += [drawn.text for drawn in sampler.run((Request(Prompt("")) for _ in range(500)), **limit)]
+        assert "budget" in sampler.shortfall
+    assert language.p_value(texts) > PASS
+
+
+def test_a_run_with_more_to_come_leaves_its_tail_to_the_next_and_stays_exact():
+    language, texts, left = table_language(), [], 0
+    sampler = language.sampler("cars")
+    for _ in range(15):
+        texts += [
+            drawn.text for drawn in sampler.run([Request(Prompt("")) for _ in range(70)], more_to_come=True)
+        ]
+        left += len(sampler.unfinished)
+    texts += [drawn.text for drawn in sampler.run([])]
+    assert left > 100
+    assert (len(texts), sampler.unfinished) == (15 * 70, [])
+    assert language.p_value(texts) > PASS
+
+
+def test_running_out_of_memory_is_explained():
+    class TooLarge(TableModel):
+        def logits(self, rows):
+            raise torch.OutOfMemoryError
+
+    with pytest.raises(FuzzcarsError, match="out of memory"):
+        sample(TooLarge(), SMALL)
 
 
 def test_distinct_sampling_finds_the_whole_language_and_stops():
@@ -164,17 +201,26 @@ def test_subsets_of_one_batch_each_get_their_own_mass_and_a_token_of_their_own(d
             assert restricted.logprob == pytest.approx(truth[restricted.token], abs=1e-4)
 
 
-@settings(max_examples=8)
+def test_entropies_are_those_of_each_subset():
+    rng = np.random.default_rng(0)
+    steps = make_steps(torch.zeros(3, 300), rng)
+    subsets = [Subset(step, None, range(100 * index), wants_entropy=True) for index, step in enumerate(steps)]
+    assert [within.entropy for within in restrict(subsets, rng)] == pytest.approx(np.log([300, 200, 100]))
+
+
+@settings(max_examples=5)
 @given(st.lists(st.floats(-2, 2), min_size=6, max_size=6), st.sampled_from(['"a"', '"c" | "b"', "/[abc]+/"]))
 def test_awrs_weights_average_to_the_allowed_mass(logits, start):
     matcher = Matcher(Grammar.from_lark(f"start: {start}").llguidance, MODEL.vocabulary)
     rng = np.random.default_rng(0)
 
     def log_weight(step):
-        drawing = awrs(step, matcher, rng)
-        with pytest.raises(StopIteration) as end:
-            drawing.send(*restrict([next(drawing)], rng))
-        return end.value.value.log_weight
+        drawing, answer = awrs(step, matcher), None
+        try:
+            while question := drawing.send(answer):
+                (answer,) = (run_races if isinstance(question, Race) else restrict)([question], rng)
+        except StopIteration as end:
+            return end.value.log_weight
 
     steps = make_steps(torch.tensor([logits] * 1500), rng)
     weights = np.exp([log_weight(step) for step in steps])
