@@ -100,7 +100,9 @@ def test_mcmc_converges_as_steps_grow(proposal):
 
 
 def test_smc_converges_as_particles_grow():
-    one, few, many = (LANGUAGE.divergence(LANGUAGE.draw("smc", 500, particles=n, rows=1024)) for n in (1, 4, 32))
+    one, few, many = (
+        LANGUAGE.divergence(LANGUAGE.draw("smc", 500, particles=n, rows=1024)) for n in (1, 2, 32)
+    )
     assert one > few > many
     assert many < one / 8
 

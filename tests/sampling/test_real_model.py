@@ -44,12 +44,13 @@ def language():
     reference = read_model(DEFAULT_MODEL, model.device, "float32").network
     prompt = model.encode_prompt(PROMPT)
     with torch.inference_mode():
-        read = reference(torch.tensor([prompt[:-1]]), logits_to_keep=1).past_key_values
+        read = reference(torch.tensor([prompt[:-1]]), logits_to_keep=1)
+    cache = {name: value for name, value in read.items() if name != "logits"}
 
     @torch.inference_mode()
     def logits_after(tokens):
         rest = torch.tensor([[prompt[-1], *tokens]])
-        return reference(rest, past_key_values=copy.deepcopy(read), logits_to_keep=1).logits[0, -1]
+        return reference(rest, logits_to_keep=1, **copy.deepcopy(cache)).logits[0, -1]
 
     return Language(model, TEXTS, logits_after, PROMPT, temperature=0.8)
 

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from fuzzcars import Grammar, Model
 from fuzzcars.cli import main
-from fuzzcars.core.records.seeding import DEFAULT_REVISION
+from fuzzcars.core.records.seeding import DEFAULT_REVISION, PRECISIONS
 from fuzzcars.core.target import load_target
 from fuzzcars.coverage.tracer import CoverageTracer
 from fuzzcars.formats import Format
@@ -26,7 +26,7 @@ COLOURS = 'start: COLOUR ("," COLOUR)~0..2\nCOLOUR: "red" | "green" | "blue"\n'
 
 @pytest.fixture
 def fuzzcars(model, monkeypatch, tmp_path):
-    monkeypatch.setattr(Model, "load", lambda name, device: model)
+    monkeypatch.setattr(Model, "load", lambda *_: model)
     monkeypatch.chdir(tmp_path)
     return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
@@ -42,6 +42,7 @@ def test_sql_seeds_run_and_their_record_spells_them_out(fuzzcars):
     written = seeds("corpus/sqlite")
     (record,) = json.loads(Path("corpus/sqlite/run.json").read_text())["seedings"]
     assert record["model_revision"] == DEFAULT_REVISION
+    assert record["precision"] in PRECISIONS
     assert len(written) == len(record["seeds"]) == 2
     for seed in record["seeds"]:
         sqlite3.connect(":memory:").executescript(written[seed["name"]])
