@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fuzzcars.campaign.versions import installed_versions
 from fuzzcars.core.errors import InputError
-from fuzzcars.core.formats import format_names
+from fuzzcars.core.formats import format_names, split_start
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records import load_record
 from fuzzcars.core.records.run import RunRecord
@@ -53,14 +53,16 @@ def format_of(
 
 def _seen_from(folder: CampaignFolder, source: str) -> str:
     """A relative path still holds when a project moves with its campaign."""
-    return source if source in format_names() else os.path.relpath(source, folder.root.resolve())
+    return (
+        source if split_start(source)[0] in format_names() else os.path.relpath(source, folder.root.resolve())
+    )
 
 
 def _recall(folder: CampaignFolder, target: Target | None, progress: Progress) -> str | None:
     source = read_record(folder, target).chosen_grammar
-    if source and source not in format_names():
+    if source and split_start(source)[0] not in format_names():
         source = os.path.normpath(folder.root.resolve() / source)
-        if not Path(source).is_file():
+        if not Path(split_start(source)[0]).is_file():
             progress.note(f"This campaign's grammar, {source}, is gone. --grammar names another.")
             return None
     if source:

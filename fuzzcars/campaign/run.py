@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from fuzzcars.campaign.ci_job import CiJob
 from fuzzcars.campaign.record import open_record, read_record
+from fuzzcars.campaign.refusals import refusal_note
 from fuzzcars.campaign.seeds import Seeds, saved_seeds
 from fuzzcars.campaign.stages import Stages
 from fuzzcars.core.errors import BrokenRunError
@@ -97,6 +98,8 @@ def _seed(
     else:
         result = seeds.top_up(seeding, campaign.random_seed, stages.tracer)
     stages.findings.examine([*stages.tracer.deaths(), *seeds.deaths], "seeding")
+    if note := refusal_note(campaign.format.grammar, saved_seeds(campaign.folder), stages.tracer):
+        stages.caveats.add(note)
     if result.shortfall:
         if not (count := len(saved_seeds(campaign.folder))):
             raise BrokenRunError(f"No seed could be made: {result.shortfall}", "`fuzzcars fuzz` needs none.")

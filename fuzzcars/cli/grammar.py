@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 from msgspec import Struct
 
-from fuzzcars.cli.options import json_option
+from fuzzcars.cli.options import json_option, start_option
 from fuzzcars.cli.options.target import target_options
 from fuzzcars.cli.output import print_json, say, show_progress
 from fuzzcars.core.errors import InputError
@@ -16,7 +16,7 @@ from fuzzcars.core.target import Target
 
 if TYPE_CHECKING:
     from fuzzcars.grammar import Grammar
-    from fuzzcars.mutation.analysis import Fault, Refusal, TargetVerdict
+    from fuzzcars.mutation.analysis import Fault, Note, Refusal, TargetVerdict
 
 _RULES_SHOWN = 10
 _EXAMPLE_LENGTH = 100
@@ -25,6 +25,10 @@ _EXAMPLE_LENGTH = 100
 class _Result(Struct):
     grammar: str
     faults: "list[Fault]"
+    notation: str = ""
+    start: str = ""
+    octets: bool = False
+    notes: "list[Note]" = []
     accepted: list[str] = []
     rejected: list[str] = []
     refusals: "dict[str, Refusal]" = {}
@@ -39,13 +43,16 @@ def command() -> None:
 @command.command()
 @click.argument("name", metavar="G")
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@start_option
 @target_options(required=False)
 @json_option
-def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bool) -> None:
+def check(
+    name: str, paths: tuple[Path, ...], start: str | None, target: Target | None, as_json: bool
+) -> None:
     """Find the faults of a grammar, and say of each file whether the sampler could write it.
 
-    G is json, sql, xml, or a file in Lark's syntax, in GBNF (.gbnf) or with a JSON Schema (.json). A FILE
-    may be a folder. With --target, it also lists the rules whose texts the target mostly refuses.
+    G is json, sql, xml, or a file: Lark, ANTLR 4, ABNF, GBNF, JSON Schema, or tree-sitter's or AFL++'s.
+    A FILE may be a folder. With --target, it also lists the rules whose texts the target mostly refuses.
 
     Exits with 1 if there is a fault or a refused file.
     """
@@ -60,7 +67,7 @@ def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bo
         if file.stat().st_size > LONGEST_INPUT:
             raise InputError(f"{file} is larger than {LONGEST_INPUT:,} bytes, the limit for an input.")
     try:
-        result = _check(Grammar.load(name), files, target)
+        result = _check(Grammar.load(name, start), files, target)
     except EndlessGrammarError as error:
         result = _Result(name, list(map(endless_fault, error.places)), rejected=list(map(str, files)))
     if as_json:
@@ -72,9 +79,16 @@ def check(name: str, paths: tuple[Path, ...], target: Target | None, as_json: bo
 
 
 def _check(grammar: "Grammar", files: list[Path], target: Target | None) -> _Result:
-    from fuzzcars.mutation.analysis import explain_refusal, find_faults, judge_by_target
+    from fuzzcars.mutation.analysis import explain_refusal, find_faults, judge_by_target, list_notes
 
-    result = _Result(grammar.source, find_faults(grammar))
+    result = _Result(
+        grammar.source,
+        find_faults(grammar),
+        grammar.notation,
+        grammar.start,
+        grammar.bnf.octets,
+        list_notes(grammar),
+    )
     for file in files:
         if grammar.holds(data := file.read_bytes()):
             result.accepted.append(str(file))
@@ -90,12 +104,21 @@ def _check(grammar: "Grammar", files: list[Path], target: Target | None) -> _Res
     return result
 
 
-def _print(result: _Result) -> None:
+def _print_grammar(result: _Result) -> None:
+    if result.notation:
+        start = f", starting at {result.start}" * (result.notation != "JSON Schema")
+        say(f"Read as {result.notation}{start}.{' Its texts are bytes.' * result.octets}")
+    for note in result.notes:
+        say(f"{note.file}:{note.line}: {note.rule} {note.text}", "yellow")
     for fault in result.faults:
         example = "" if fault.example is None else f"\n    {fault.example!r}"
         say(f"{fault.file}:{fault.line}: {fault.rule} {fault.problem}{example}", "red")
     if not result.faults:
         say(f"No fault found in the grammar {result.grammar}.", "green")
+
+
+def _print(result: _Result) -> None:
+    _print_grammar(result)
     for path in result.accepted:
         say(f"{path}: accepted")
     for path in result.rejected:

@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import asdict
 
-from fuzzcars.cli.options import json_option, random_seed_option
+from fuzzcars.cli.options import grammar_option, json_option, random_seed_option
 from fuzzcars.cli.options.seeding import seeding_options, shortfall_advice
 from fuzzcars.cli.output import print_json, show_progress
 from fuzzcars.core.errors import BrokenRunError, InputError
@@ -11,7 +11,7 @@ from fuzzcars.core.records.seeding import Cost, Prompt, SeedingSettings, default
 
 
 @click.command("sample")
-@click.option("--grammar", metavar="G", required=True, help="json, sql, xml, or a grammar file.")
+@grammar_option(default=None)
 @seeding_options(count=10)
 @random_seed_option
 @json_option

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.files import cache_folder, write_atomically
+from fuzzcars.core.formats import split_start, with_start
 from fuzzcars.core.inputs import list_inputs
 from fuzzcars.core.neighbours import lies_in, modules_used_by
 from fuzzcars.core.records.findings import Fault, Finding
@@ -47,7 +48,8 @@ class Parcel:
         target, grammar = self.target, self.grammar
         if self.files is not None:
             mirror = cached_folder(self._cache_entry, self._unpack)
-            target, grammar = _moved_target(target, mirror), grammar and _moved(grammar, mirror)
+            file, start = split_start(grammar or "")
+            target, grammar = _moved_target(target, mirror), with_start(_moved(file, mirror), start)
         build = prepare(target)
         if build.version != self.version:
             raise BrokenRunError(

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.core.files import BUNDLED, read_toml
-from fuzzcars.core.formats import format_names
+from fuzzcars.core.formats import format_names, with_start
 from fuzzcars.core.neighbours import C_SUFFIXES, module_of, modules_used_by, sources_beside_headers
 
 Sanitizer = Literal["address", "undefined"]
@@ -48,6 +48,7 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str = ""
     description: str = ""
     grammar: str | None = None
+    start: str | None = None
     seeds: tuple[str, ...] = ()
     dictionaries: tuple[str, ...] = ()
     measure: tuple[str, ...] = ()
@@ -216,6 +217,9 @@ def _resolve(manifest: Manifest, folder: Path, spec: str | None) -> Target:
         if not (folder / manifest.grammar).suffix and not (folder / manifest.grammar).exists():
             raise unknown_name("grammar", manifest.grammar, format_names(), "or give a file")
         values["grammar"] = _existing(folder, manifest.grammar)
+    if manifest.start and not manifest.grammar:
+        raise InputError(f"{spec}: `start` names a rule of the grammar, but there is no `grammar`.")
+    values["grammar"] = values["grammar"] and with_start(values["grammar"], manifest.start)
     if manifest.library and manifest.library.path:
         values["library"] = replace(manifest.library, path=_existing(folder, manifest.library.path))
     if manifest.harness:

@@ -14,12 +14,13 @@ from msgspec.structs import asdict
 from fuzzcars.core.check import Check
 from fuzzcars.core.errors import unknown_name
 from fuzzcars.core.files import BUNDLED, read_text, read_toml
-from fuzzcars.core.formats import format_names
+from fuzzcars.core.formats import format_names, split_start
 from fuzzcars.core.inputs import list_inputs
 from fuzzcars.formats.checks import load_checks
 from fuzzcars.formats.hints import Hints, read_hints
 from fuzzcars.formats.recipe import Recipe
 from fuzzcars.grammar import Grammar
+from fuzzcars.grammar.reading.notations import NOTATIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +34,17 @@ class Format:
     @staticmethod
     def load(source: str | Path, learned: Path | None = None) -> "Format":
         """A bundled format, or that of a grammar file. `learned` is a hints file that need not exist yet."""
-        if source in format_names():
-            grammar = Grammar.read(BUNDLED / "grammars" / f"{source}.lark")
+        name, start = split_start(str(source))
+        if name in format_names():
+            grammar = Grammar.read(BUNDLED / "grammars" / f"{name}.lark", start)
             grammar = dataclasses.replace(grammar, source=str(source))
-        elif Path(source).exists():
-            grammar = Grammar.read(Path(source).absolute())
+        elif Path(name).exists():
+            grammar = Grammar.read(Path(name).absolute(), start)
         else:
-            raise unknown_name("grammar", str(source), format_names(), "or give a .lark, .gbnf or .json file")
+            raise unknown_name("grammar", name, format_names(), f"or give a file: {NOTATIONS}")
         plain = Format(grammar, Hints())
-        if plain.folder and plain.recipe and (name := plain.recipe.language_check):
-            grammar = dataclasses.replace(grammar, check=load_checks(name, plain.folder, "CHECK").CHECK)
+        if plain.folder and plain.recipe and (check := plain.recipe.language_check):
+            grammar = dataclasses.replace(grammar, check=load_checks(check, plain.folder, "CHECK").CHECK)
         return Format.of(grammar, learned)
 
     @staticmethod
@@ -70,6 +72,8 @@ class Format:
 
     @property
     def folder(self) -> Path | None:
+        if self._is_bundled and self.source not in format_names():
+            return None  # its examples and checks are those of whole texts
         if self._is_bundled:
             return BUNDLED / "seeds" / self.name
         return self.grammar.path and self.grammar.path.with_suffix("")
@@ -121,7 +125,7 @@ class Format:
 
     @property
     def _is_bundled(self) -> bool:
-        return self.source in format_names()
+        return split_start(self.source)[0] in format_names()
 
     @functools.cached_property
     def _checks(self) -> ModuleType | None:

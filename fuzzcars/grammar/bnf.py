@@ -1,5 +1,6 @@
 """The plain form to which every kind of grammar file is reduced."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +18,29 @@ class Terminal:
     """The one text that it matches, letter case aside."""
     ignore_case: bool = False
     priority: int = 0
+    immediate: bool = False
+    """No ignored text stands before it."""
+    reserved: tuple[str, ...] = ()
+    """The keywords that it would match, had the lexer not given them to other terminals."""
+
+
+@dataclass(frozen=True)
+class TokenRule:
+    """One way in which a lexer makes a token."""
+
+    terminal: str
+    regex: str
+    mode: str = ""
+    skip: bool = False
+    more: bool = False
+    """Its text is only the start of the next token's."""
+    moves: tuple[tuple[str, str], ...] = ()
+    """What it does to the stack of modes: `pushMode`, `popMode` or `mode`, each with the mode named."""
+    yields: bool = False
+    """It may match or not, so the next best match counts too."""
+    immediate: bool = False
+    gives_way_to: str = ""
+    """A terminal whose longer match rules this one out, as a name does a keyword."""
 
 
 class Place(NamedTuple):
@@ -43,7 +67,15 @@ class Bnf:
     unreachable: tuple[str, ...]
     """Rules of the file that the start rule never uses. They are not in `rules`."""
     places: dict[str, Place]
-    """For all of the above. A symbol that Lark made up has the place of the rule that it came from."""
+    """For all of the above. A symbol that a reader made up has the place of the rule that it came from."""
+    lexer: tuple[TokenRule, ...] = ()
+    """Where there are any, the longest match of these is a token, and of equal ones the first."""
+    avoided: tuple[str, ...] = ()
+    """Symbols whose texts are only guessed. Derivation goes round them where it can."""
+    notes: tuple[tuple[Place, str], ...] = ()
+    """What the file says that is not followed to the letter, and what is done instead."""
+    octets: bool = False
+    """Its regular expressions match bytes, read as Latin-1."""
 
 
 class Span(NamedTuple):
@@ -76,12 +108,28 @@ def reachable(rules: Rules, start: str) -> set[str]:
 
 def endless_rules(rules: Rules) -> list[str]:
     """The rules from which no finished text can be derived."""
-    # Files mostly define a rule before its parts, so going backwards takes few rounds.
-    endless = dict.fromkeys(reversed(rules))
-    before = None
-    while before != len(endless):
-        before = len(endless)
-        for name in list(endless):
-            if any(endless.keys().isdisjoint(alternative) for alternative in rules[name]):
-                del endless[name]
-    return list(reversed(endless))
+    ending = _made_of(rules, terminals=True)
+    return [name for name in rules if name not in ending]
+
+
+def nullable_rules(rules: Rules) -> set[str]:
+    return _made_of(rules, terminals=False)
+
+
+def _made_of(rules: Rules, terminals: bool) -> set[str]:
+    """The rules that can end, with the help of terminals or without."""
+    waiting: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
+    pending = []
+    for name, alternatives in rules.items():
+        for alternative in alternatives:
+            missing = {symbol for symbol in alternative if symbol in rules or not terminals}
+            pending += [name] * (not missing)
+            for symbol in missing:
+                waiting[symbol].append((name, missing))
+    found = set()
+    while pending:
+        found.add(symbol := pending.pop())
+        for name, missing in waiting.pop(symbol, ()):
+            missing.remove(symbol)
+            pending += [name] * (not missing)
+    return found

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import math
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,31 +10,34 @@ from typing import TYPE_CHECKING
 
 from fuzzcars.core.check import Check
 from fuzzcars.core.errors import InputError
+from fuzzcars.core.formats import with_start
 from fuzzcars.grammar.bnf import Bnf, Rules, Span, Terminal
-from fuzzcars.grammar.masking.mask_grammar import mask_grammar
-from fuzzcars.grammar.parsing import earley
-from fuzzcars.grammar.parsing.lalr import LalrParser
-from fuzzcars.grammar.parsing.scanner import Scanner, compile_terminal
-from fuzzcars.grammar.reading.gbnf import gbnf_to_lark
-from fuzzcars.grammar.reading.json_schema import read_schema
-from fuzzcars.grammar.reading.lark_reader import LarkReader
-from fuzzcars.grammar.reading.limits import read_grammar_file
+from fuzzcars.grammar.cache import cached
+from fuzzcars.grammar.masking.mask_grammar import MaskGrammar, mask_grammar
+from fuzzcars.grammar.octets import to_bytes, to_text
+from fuzzcars.grammar.parsing.parser import Parser
+from fuzzcars.grammar.reading import notations
+from fuzzcars.grammar.reading.sources import Sources
 
 if TYPE_CHECKING:
     from fuzzcars.grammar.masks import Matcher
+    from fuzzcars.grammar.schema.document import Schema
 
 SECONDS_TO_PARSE = 1.0
 SECONDS_TO_MATCH = 20.0
+STEPS_TO_PARSE = 200_000
+STEPS_TO_MATCH = 4_000_000
 _BYTES_PER_STEP = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
     sha256: str
-    """Of its text, and of the files that it imports."""
+    """Of its text, of the files that it imports, and of a start rule that was given."""
     lark_text: str = field(repr=False)
-    llguidance: str = field(repr=False)
+    """Empty unless Lark has read it."""
     bnf: Bnf = field(repr=False)
+    notation: str = "Lark"
     name: str = "grammar"
     source: str = ""
     """What to pass to `load` in another process."""
@@ -41,44 +45,49 @@ class Grammar:
     imports: tuple[Path, ...] = ()
     """The user's files that it imports."""
     check: Check = field(default_factory=Check, repr=False)
-    is_schema: bool = False
-    """A JSON Schema's rules are those of all JSON. Only its masks, and so `holds`, know the rest."""
+    schema: "Schema | None" = field(default=None, repr=False)
+    """A JSON Schema's rules are those of all JSON. Only this knows the rest."""
 
     @staticmethod
-    def load(name_or_path: str | Path) -> "Grammar":
-        """A bundled grammar, or a file: GBNF if it ends in .gbnf, JSON Schema if in .json, and else Lark."""
+    def load(name_or_path: str | Path, start: str | None = None) -> "Grammar":
+        """A bundled grammar, or a file in any notation that is read. `start` is the rule of a whole text."""
         from fuzzcars.formats import Format  # which knows the names, and the checks that a language has
 
-        return Format.load(name_or_path).grammar
+        return Format.load(with_start(str(name_or_path), start)).grammar
 
     @staticmethod
-    def read(path: Path) -> "Grammar":
+    def read(path: Path, start: str | None = None) -> "Grammar":
         """The file alone, with nothing of what lies beside it."""
-        text = read_grammar_file(path)
-        kind = path.suffix.lower()
-        lark_text, places, masks = text, None, None
-        if kind == ".gbnf":
-            lark_text, places = gbnf_to_lark(text, path.name)
-        elif kind == ".json":
-            lark_text, masks = read_schema(text, path.name)
-        reader = LarkReader(lark_text, path, places)
-        bnf = reader.read()
+        sources, schema = Sources(path), None
+        if reading := notations.read(sources, start):
+            imported = {Path(file): text for file, text in reading.imported}
+        elif start:
+            raise InputError(f"{path.name} is a JSON Schema, which has no start rule.", "Leave out --start.")
+        else:
+            from fuzzcars.grammar.schema.document import Schema  # jsonschema takes a while to import
+            from fuzzcars.grammar.schema.structure import check_satisfiable, lark_text_of
+
+            check_satisfiable(schema := Schema(sources), path.name)
+            reading, imported = notations.read_lark(lark_text_of(schema)), sources.imported
         return Grammar(
-            hashlib.sha256("".join([text, *(part for _, part in reader.imported)]).encode()).hexdigest(),
-            lark_text,
-            masks or mask_grammar(bnf, scannerless=kind == ".gbnf"),
-            bnf,
-            name=path.stem,
-            source=str(path),
+            hashlib.sha256("".join([sources.text, *imported.values(), start or ""]).encode()).hexdigest(),
+            reading.lark_text,
+            reading.bnf,
+            "JSON Schema" if schema else reading.notation,
+            name=reading.name or path.stem,
+            source=with_start(str(path), start),
             path=path,
-            imports=tuple(file for file, _ in reader.imported),
-            is_schema=kind == ".json",
+            imports=tuple(imported),
+            schema=schema,
         )
 
     @staticmethod
     def from_lark(text: str) -> "Grammar":
-        bnf = LarkReader(text, None).read()
-        return Grammar(hashlib.sha256(text.encode()).hexdigest(), text, mask_grammar(bnf), bnf)
+        return Grammar(hashlib.sha256(text.encode()).hexdigest(), text, notations.read_lark(text).bnf)
+
+    @property
+    def is_schema(self) -> bool:
+        return self.schema is not None
 
     @property
     def start(self) -> str:
@@ -102,21 +111,20 @@ class Grammar:
         return [terminal.literal for terminal in self.terminals.values() if terminal.literal]
 
     def holds(self, data: bytes) -> bool:
-        """Could the sampler write this? Raises InputError if the grammar is too ambiguous to tell."""
-        try:
-            return self.matches(data) and self.check.complete(data.decode())
-        except TimeoutError:
-            raise InputError(
-                f"The grammar {self.name} is too ambiguous to match a text of {len(data):,} bytes.",
-                "Write its lists with * or +, and its operators in levels.",
-            ) from None
+        """Is this in the language? Raises InputError if the grammar is too ambiguous to tell."""
+        return self._decide(data, SECONDS_TO_MATCH) and self.check.complete(to_text(data))
 
     def spans(self, text: str) -> list[Span] | None:
         """Every rule and terminal of one parse, each after its parts. None if none is found in good time."""
         try:
             spans = self.quick_parse(text)
             # Most texts that get this far are wrong, which the matcher sees much sooner than Earley.
-            if spans is None and self.matches(text.encode(errors="surrogatepass"), SECONDS_TO_PARSE):
+            if (
+                spans is None
+                and self.lark_text
+                and not self.schema
+                and self._may_hold(text, SECONDS_TO_PARSE)
+            ):
                 return self.sure_parse(text)
         except TimeoutError:
             return None
@@ -125,26 +133,84 @@ class Grammar:
     def spells(self, terminal: str, text: str) -> bool:
         """Is the text one whole token of this terminal?"""
         try:
-            found = compile_terminal(self.terminals[terminal].regex)(text, 0)
+            return self._parser.spells(terminal, text)
         except TimeoutError:
             return False
-        return found is not None and found.end() == len(text)
 
     def quick_parse(self, text: str) -> list[Span] | None:
-        """By LALR, which may miss a parse. Raises TimeoutError."""
-        return self._lalr.parse(text, time.monotonic() + SECONDS_TO_PARSE)
+        """May miss a parse. Raises TimeoutError.
+
+        Grammars for Lark mostly suit LALR. Others seldom do, and their tables would take minutes.
+        """
+        return self._parser.by_lalr(text, SECONDS_TO_PARSE) if self.lark_text else self.sure_parse(text)
 
     def sure_parse(self, text: str) -> list[Span] | None:
         """By Earley. Raises TimeoutError."""
-        return earley.parse(self.bnf, self._scanner, text, time.monotonic() + SECONDS_TO_PARSE)
+        return self._parser.by_earley(text, STEPS_TO_PARSE, SECONDS_TO_PARSE)
+
+    def parsed_length(self, text: str) -> int:
+        """How many characters the parser gets past."""
+        return self._parser.reach(text, STEPS_TO_MATCH)
 
     def matches(self, data: bytes, seconds: float = SECONDS_TO_MATCH) -> bool:
-        """Do the token masks allow this text? Raises TimeoutError."""
+        """Do the rules allow this text, whatever `check` says? Raises TimeoutError."""
+        text = to_text(data)
+        if not self.bnf.octets and text.encode(errors="replace") != data:
+            return False
+        if self.schema:
+            return self.schema.holds(text)
+        if not self._may_hold(text, seconds):
+            return False
+        if self._masks_decide and self.masks.is_exact:
+            return True
+        quick = self.lark_text and self._parser.by_lalr(text, seconds)
+        return bool(quick or self._parser.by_earley(text, STEPS_TO_MATCH, seconds))
+
+    @functools.cached_property
+    def masks(self) -> MaskGrammar:
+        """Made only when asked for, since derivation and mutation can do without."""
+        if self.schema:
+            from fuzzcars.grammar.schema.masks import schema_masks
+
+            return schema_masks(self.schema)
+        return cached(self.bnf, MaskGrammar, lambda: mask_grammar(self.bnf))
+
+    @property
+    def llguidance(self) -> str:
+        if not self.masks.text:
+            raise InputError(
+                f"The grammar {self.name} holds no text that a model can write.",
+                "If its texts are bytes, use --method random. If its words may not touch, %ignore spaces.",
+            )
+        return self.masks.text
+
+    @functools.cached_property
+    def sampling_check(self) -> Check:
+        """All that a sampler must ask beyond the masks. It reads no clock, so sampling stays exact."""
+        if self.masks.is_exact:
+            return self.check
+        return Check(complete=lambda text: self._decide(to_bytes(text), math.inf)) & self.check
+
+    def matcher(self) -> "Matcher":
+        """At the start of a text, with bytes for tokens."""
+        return self._root.copy()
+
+    def _decide(self, data: bytes, seconds: float) -> bool:
+        try:
+            return self.matches(data, seconds)
+        except TimeoutError:
+            raise InputError(
+                f"The grammar {self.name} is too ambiguous to match a text of {len(data):,} bytes.",
+                "Write its lists with * or +, and its operators in levels.",
+            ) from None
+
+    def _may_hold(self, text: str, seconds: float) -> bool:
+        """Do the masks allow it, where they are the quick way to tell?"""
         from fuzzcars.grammar.masks import ParserLimitError
 
-        if b"\xff" in data:  # not UTF-8, and to the matcher the mark of a special token
-            return False
-        matcher = self.matcher()
+        if not self._masks_decide:
+            return True
+        data, matcher = text.encode(errors="surrogatepass"), self.matcher()
         deadline = time.monotonic() + seconds
         try:
             for at in range(0, len(data), _BYTES_PER_STEP):
@@ -156,9 +222,14 @@ class Grammar:
         except ParserLimitError:
             raise TimeoutError from None
 
-    def matcher(self) -> "Matcher":
-        """At the start of a text, with bytes for tokens."""
-        return self._root.copy()
+    @functools.cached_property
+    def _masks_decide(self) -> bool:
+        if not self.lark_text or self.bnf.octets:
+            return False
+        try:
+            return bool(self._root)
+        except InputError:  # the parser can do without
+            return False
 
     @functools.cached_property
     def _root(self) -> "Matcher":
@@ -167,9 +238,5 @@ class Grammar:
         return Matcher(self.llguidance, Vocabulary.of_bytes())
 
     @functools.cached_property
-    def _scanner(self) -> Scanner:
-        return Scanner(self.bnf)
-
-    @functools.cached_property
-    def _lalr(self) -> LalrParser:
-        return LalrParser(self.bnf, self._scanner)
+    def _parser(self) -> Parser:
+        return Parser(self.bnf)

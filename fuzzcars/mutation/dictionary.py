@@ -2,6 +2,7 @@
 
 from fuzzcars.formats import Format
 from fuzzcars.formats.hints import VALUE_HOLE
+from fuzzcars.grammar.octets import to_bytes
 
 # libFuzzer drops longer words, and AFL++ allows twice as much.
 _MAX_WORD_BYTES = 64
@@ -12,7 +13,7 @@ def libfuzzer_dictionary(format: Format) -> str:
     hints = format.hints
     values = [text for texts in hints.values.values() for text in texts]
     beginnings = [VALUE_HOLE.split(value)[0] for value in values]
-    words = {word.encode() for word in (*format.grammar.literals, *beginnings, *hints.misfits, *hints.words)}
+    words = {to_bytes(word) for word in (*format.grammar.literals, *beginnings, *hints.misfits, *hints.words)}
     return "".join(f'"{_escaped(word)}"\n' for word in sorted(words) if 0 < len(word) <= _MAX_WORD_BYTES)
 
 

@@ -35,7 +35,7 @@ def distribution(
         model.encode_prompt(prompt),
         first_matcher(grammar, model.vocabulary, model.drops_space_after(prompt)),
         opener="",
-        check=grammar.check,
+        check=grammar.sampling_check,
         stop_at=None,
         max_tokens=max_tokens,
     )

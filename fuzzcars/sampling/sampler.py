@@ -217,7 +217,7 @@ class Sampler:
 
     def _start(self, request: Request) -> Attempt:
         prompt = self._encode_prompt(request.prompt)
-        check = self._grammar.check & request.check
+        check = self._grammar.sampling_check & request.check
         max_tokens = self._max_tokens
         vocabulary = self._model.vocabulary
         drops_space = self._model.drops_space_after(request.prompt)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from fuzzcars.core.feedback import Trace, Tracer, Verdict
 from fuzzcars.core.records.seeding import SeedPart
+from fuzzcars.grammar.octets import to_bytes
 from fuzzcars.seeding.openers import Opener
 
 MAX_JOINED_BYTES = 1990
@@ -61,7 +62,7 @@ class Assembler:
         """Add the part to the shortest seed in which it is valid."""
         for draft in sorted(drafts, key=lambda draft: len(draft.text)):
             text = Draft(draft.setup, [*draft.parts, part]).text
-            full = len(draft.parts) >= self._parts_per_seed or len(text.encode()) > MAX_JOINED_BYTES
+            full = len(draft.parts) >= self._parts_per_seed or len(to_bytes(text)) > MAX_JOINED_BYTES
             if (draft.parts and full) or not self._is_valid(text):
                 continue
             new = self._trace(text).features & ~self._covered
@@ -81,4 +82,4 @@ class Assembler:
         return trace.accepted, (new & ~self._covered_by_examples).bit_count(), new.bit_count()
 
     def _trace(self, text: str) -> Trace:
-        return self._tracer.trace(text.encode()) if self._tracer else Trace(0, Verdict.ACCEPTED)
+        return self._tracer.trace(to_bytes(text)) if self._tracer else Trace(0, Verdict.ACCEPTED)

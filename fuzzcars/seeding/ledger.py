@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fuzzcars.core.inputs import input_name, list_inputs, save_input
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.seeding import Cost, Prompt, Seed, Seeding, default_token_budget
+from fuzzcars.grammar.octets import spelled_out, to_bytes
 from fuzzcars.seeding.assembly import Draft
 from fuzzcars.seeding.recorder import Recorder
 
@@ -65,13 +68,14 @@ class Ledger:
         return self._recorder.prompt_number(prompt) if self.uses_model else None
 
     def is_new(self, text: str) -> bool:
-        return input_name(text.encode()) not in self.names
+        return input_name(to_bytes(text)) not in self.names
 
     def save(self, draft: Draft) -> None:
         if self.missing and self.is_new(draft.text):
-            path = save_input(self._folder, draft.text.encode(), self._suffix)
+            path = save_input(self._folder, to_bytes(draft.text), self._suffix)
             self.names.add(path.stem)
-            self.record.seeds.append(Seed(path.name, [part.record for part in draft.parts], draft.setup))
+            parts = [replace(p.record, completion=spelled_out(p.record.completion)) for p in draft.parts]
+            self.record.seeds.append(Seed(path.name, parts, draft.setup))
 
     def publish(self) -> None:
         self._on_record(self.record)

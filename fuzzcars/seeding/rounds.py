@@ -12,6 +12,7 @@ from fuzzcars.core.feedback import Tracer
 from fuzzcars.core.inputs import input_name
 from fuzzcars.core.records.seeding import SeedPart
 from fuzzcars.formats import Format
+from fuzzcars.grammar.octets import to_bytes
 from fuzzcars.mutation.derivation import Deriver
 from fuzzcars.mutation.names import Names
 from fuzzcars.sampling.deriving import DerivingSampler
@@ -103,14 +104,14 @@ class Rounds:
             return self._deriver.sample()
         text = self._deriver.derive(self._recipe.unit, size=30) + (self._recipe.stop_at or "")
         text = self._names.rebind(text, self._asked[request][0].setup, self._rng)
-        return text if self._grammar.holds(text.encode()) else None
+        return text if self._grammar.holds(to_bytes(text)) else None
 
     def _plan(self, seeds: int) -> list[Scene]:
         recipe = self._recipe
         if self._tracer:
             self._tracer.reset()  # it has also seen texts that were not kept
             for text in self._kept_texts:
-                self._tracer.trace(text.encode())
+                self._tracer.trace(to_bytes(text))
             self._openers.steer(
                 list(self._tracer.source_lines()), sorted(self._example_parts | self._saved_parts)
             )
@@ -178,7 +179,7 @@ class Rounds:
         if repeated or part in self._example_parts or input_name(part.encode()) in saved_names:
             return False
         # What looked like its end may lie in a comment, and then no other part can follow it.
-        return self._recipe.parts_per_seed == 1 or self._grammar.holds(f"{part}\n{part}".encode())
+        return self._recipe.parts_per_seed == 1 or self._grammar.holds(to_bytes(f"{part}\n{part}"))
 
     def _parts_of(self, example: str) -> list[str]:
         if self._recipe.unit is None:

@@ -13,6 +13,7 @@ from fuzzcars.core.inputs import input_name
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.seeding import Method, Prompt, Seeding, SeedingSettings, SeedPart
 from fuzzcars.formats import Format
+from fuzzcars.grammar.octets import to_bytes
 from fuzzcars.sampling.api import load_model, make_sampler
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.sampling.requests import Request
@@ -94,14 +95,14 @@ def _target_check(catalogue: Catalogue, tracer: Tracer | None) -> Callable[[str]
         return catalogue.check_after
     return lambda setup: (
         catalogue.check_after(setup)
-        & Check(complete=lambda text: tracer.trace((setup + text).encode()).verdict is not Verdict.REFUSED)
+        & Check(complete=lambda text: tracer.trace(to_bytes(setup + text)).verdict is not Verdict.REFUSED)
     )
 
 
 def _answer(prompt: Prompt, sampler: "Sampler | DerivingSampler", check: Check, ledger: Ledger) -> str | None:
     """Each seed is one whole answer to the user's own prompt."""
     earlier = frozenset(ledger.names)
-    check &= Check(complete=lambda text: input_name(text.encode()) not in earlier)
+    check &= Check(complete=lambda text: input_name(to_bytes(text)) not in earlier)
     request = Request(prompt, ledger.missing, check=check, distinct=True)
     for sample in sampler.run([request], ledger.tokens_left, ledger.seconds_left):
         ledger.save(Draft("", [Part(SeedPart(ledger.prompt_number(prompt), "", sample.text))]))

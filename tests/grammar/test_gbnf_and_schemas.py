@@ -139,12 +139,10 @@ def test_the_random_method_writes_instances_of_a_schema(load):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"type": "array",\n"uniqueItems": true}', "line 2: .*uniqueItems"),
-        ('{\n"not": {"type": "null"}}', "line 2: .*not"),
-        ('{"type": "object",\n"dependencies": {"a": ["b"]}}', "line 2: .*dependencies"),
-        ('{"type": "string",\n"format": "colour"}', "line 2: .*colour"),
-        ('{\n"oneOf": [{"minimum": 1}, {"maximum": 5}]}', "line 2: .*oneOf"),
-        ('{"items":\n{"$ref": "other.json"}}', "line 2: .*outside the file"),
+        ('{"items":\n{"$ref": "other.json"}}', "line 2: .*other.json, which does not exist"),
+        ('{"items":\n{"type": "text"}}', "line 1: the schema is wrong at type"),
+        ('{"type": "string",\n"pattern": "a("}', "line 2: the pattern"),
+        ('{"name": "a cat", "age": 3}', "no keyword of JSON Schema"),
         ('{"items":\n{"$ref": "#/$defs/none"}}', "none"),
         ('{"type": "integer", "minimum": 2, "maximum": 1}', "satisf"),
         ('{"type":\n}', "line 2: this is not JSON"),
@@ -154,6 +152,6 @@ def test_the_random_method_writes_instances_of_a_schema(load):
     ],
     ids=lambda value: value[:40],
 )
-def test_what_masks_cannot_follow_is_refused(load, text, message):
+def test_a_wrong_schema_is_refused(load, text, message):
     with pytest.raises(InputError, match=message):
         load("s.json", text)

@@ -1,6 +1,5 @@
 """Grammars in Lark's syntax mean here what they mean to Lark, or are refused."""
 
-import itertools
 import re
 
 import lark
@@ -10,10 +9,7 @@ from hypothesis import strategies as st
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar import Grammar
-
-
-def texts(alphabet, longest):
-    return ["".join(t) for n in range(longest + 1) for t in itertools.product(alphabet, repeat=n)]
+from tests.grammar.helpers import sampler_takes, texts
 
 
 def lark_accepts(parser, text):
@@ -39,6 +35,18 @@ def lark_accepts(parser, text):
         pytest.param('start: /[1-]/* /\\ba\\b/ "1"?\n%ignore " "', "a1- ", id="word start"),
         pytest.param("start: /a|b(?!a)/+", "ab", id="lookahead in one alternative"),
         pytest.param('start: /a(?!b)/ /[ab]/ "b"?', "ab", id="last lookahead"),
+        pytest.param('start: N ".." N\nN: /1+(\\.1+)?/', "1.", id="a range after a number"),
+        pytest.param('start: K " c"\nK: "a" | /a\\sb/', "abc ", id="a word or two"),
+        pytest.param('start: "a" "b" | "ab" "c"', "abc", id="a literal inside another"),
+        pytest.param('start: "a" /[ab]+/ | /[ab]+/ "c"\n%ignore " "', "abc ", id="a keyword before a name"),
+        pytest.param('start: /[aé]+/ "è"', "aéè", id="characters that share a first byte"),
+        pytest.param("start: /1+\\.?\\b/ /[a.]/?", "1.a", id="word end after a dot"),
+        pytest.param("start: /([ab])c\\1/+", "abc", id="backreference"),
+        pytest.param('start: "a"? /^b/ "a"?', "ab", id="anchor"),
+        pytest.param("start: /a(?=bc)/ /[abc]+/", "abc", id="far lookahead"),
+        pytest.param("start: /[ab]+/ /(?<!bb)c/", "abc", id="far lookbehind"),
+        pytest.param("start: /<(a>|.)*?>/", "<a>", id="lazy alternatives"),
+        pytest.param('start: "a"+\n%ignore /\\/\\*([^*]|\\*(?!\\/))*\\*\\//', "a/*", id="C comment"),
         pytest.param('start: "k"i /[^k]/i', "kKx", id="letter case"),
         pytest.param('start: start start | "a" | "(" start? ")"', "a()", id="ambiguous"),
         pytest.param('start: "a" start "a" | "b" start "b" |', "ab", id="not LALR"),
@@ -51,23 +59,27 @@ def test_same_language_as_lark(source, alphabet):
         expected = lark_accepts(parser, text)
         assert grammar.holds(text.encode()) == expected, text
         assert (grammar.spans(text) is not None) == expected, text
+        assert sampler_takes(grammar, text) == expected, text
 
 
-SYMBOLS = st.sampled_from(['"a"', '"b"', "/c\\b/", "/\\bc/", "start", "x", "x?", '"a"*'])
+SYMBOLS = st.sampled_from(
+    ['"a"', '"b"', "/c\\b/", "/\\bc/", '"ab"', "/a+(bc)?/", "/(a|b)\\1/", "start", "x", "x?", '"a"*']
+)
 BODIES = st.lists(st.lists(SYMBOLS, max_size=3).map(" ".join), min_size=1, max_size=3).map(" | ".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(BODIES, BODIES, st.sampled_from(["", '%ignore " "']))
 def test_masks_and_parsers_agree_on_random_grammars(start, x, ignore):
     try:
         grammar = Grammar.from_lark(f"start: {start}\nx: {x}\n{ignore}")
     except InputError as error:
-        assume(not re.search("never end|holds no text", str(error)))
+        assume(not re.search("never end", str(error)))
         raise
     for text in texts("abc ", 4):
         spans = grammar.sure_parse(text)
         assert grammar.holds(text.encode()) == (spans is not None), text
+        assert not grammar.masks.text or sampler_takes(grammar, text) == (spans is not None), text
         assert spans is not None or grammar.quick_parse(text) is None
 
 
@@ -94,6 +106,23 @@ def test_terminals_match_what_python_matches(regex, alphabet):
         assert grammar.holds(text.encode()) == bool(match and match[0] == text), text
 
 
+def test_a_declared_terminal_is_approximated():
+    grammar = Grammar.from_lark('start: "a" (_NEWLINE _INDENT "b")?\n%declare _NEWLINE _INDENT')
+    assert grammar.holds(b"a\nb")
+    assert [place.name for place, _ in grammar.bnf.notes] == ["_INDENT", "_NEWLINE"]
+
+
+def test_a_large_grammar_backs_up_too():
+    keywords = " | ".join(f'"k{n}"' for n in range(30))
+    grammar = Grammar.from_lark(
+        f'start: (N ".." N | NAME KIND "JOIN" NAME | NAME "→" STRING | {keywords})+\n%ignore " "\n'
+        'KIND: "LEFT" | /LEFT\\sOUTER/\nN: /\\d+(\\.\\d+)?/\nNAME: /\\w+/\nSTRING: /"[^"]*"/'
+    )
+    for text in ("1..2", "1.5..2", "t LEFT JOIN u", "t LEFT OUTER JOIN u", 'é→"a b"'):
+        assert sampler_takes(grammar, text), text
+    assert "STRING" not in grammar.masks.in_pieces  # masks inside it stay quick
+
+
 def test_a_wide_terminal_allows_only_utf8():
     grammar = Grammar.from_lark('start: /[^"]+/')
     assert grammar.holds("é中\U0010ffff".encode())
@@ -117,22 +146,14 @@ def test_the_first_rule_starts_where_none_is_called_start():
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("start: A\n\nA: /(a)\\1/", "line 3: A uses a backreference"),
-        ('start: x\nx: "a" /^b/', "line 2: x uses an anchor"),
-        ("start: A\nA: /a(?=bc)/", "line 2: A uses a lookahead that reaches past"),
-        ("start: A\nA: /(?<!bb)a/", "line 2: A uses a lookbehind"),
-        ("start: A\nA: /a.*?b+c/", "line 2: A uses a lazy repeat"),
-        ("start: A\nA: /<(a>|.)*?>/", "line 2: A uses a lazy repeat of alternatives"),
+        ("start: A\nA: /((a{1000}){1000}){1000}/", "line 2: A matches no text of up to 100,000"),
         ("start: A\nA: /a*/", "line 2: A has a terminal that matches the empty text"),
         ("start: A\nA: /a(/", "line 2: A has a wrong regular expression"),
         ('start: A\nA: "b" | /a(/', "line 2: The regular expression /a(/ is wrong"),
-        ('start: "a"\n%ignore /(b)\\1/', "line 2: %ignore uses a backreference"),
-        ("start: _INDENT\n%declare _INDENT", "line 2: _INDENT is only declared"),
         ("start: A\nA: B\n%declare B", "Lark cannot load it"),
         ("start: x\nx: y", "line 2: Rule 'y' used but not defined"),
         ('start: "a"\nx: ("b"', "line 2"),
         ('start: x\nx: "a" x', "line 1: start can never end"),
-        ('start: /a\\b/ "b"', "line 1: start holds no text"),
         ("start: A\n%import nowhere.A", "nowhere.lark, which does not exist"),
         ("", "has no rule"),
         ("\nstart: " + " ".join(f'"{n}"?' for n in range(40)), "line 2: start takes the grammar past 20,000"),
@@ -173,7 +194,7 @@ def test_imports_are_read_beside_the_file_however_it_was_saved(tmp_path, monkeyp
 
     (tmp_path / "clean/parts.lark").write_text('pair: "p"\nWORD: "w"')
     assert Grammar.load(clean.source).sha256 != clean.sha256
-    (tmp_path / "clean/parts.lark").write_text('pair: "p"\nWORD: /(w)\\1/')
+    (tmp_path / "clean/parts.lark").write_text('pair: "p"\nWORD: /w*/')
     with pytest.raises(InputError, match=r"parts\.lark, line 2: WORD"):
         Grammar.load(clean.source)
 

@@ -110,7 +110,7 @@ def test_a_parse_that_lalr_misses_is_found():
 def test_a_damaged_cache_is_built_again(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     expected = Grammar.load("sql").spans("SELECT 1")
-    (table,) = tmp_path.glob("fuzzcars/parsers/*")
+    table = max(tmp_path.glob("fuzzcars/grammars/*"), key=lambda path: path.stat().st_size)
     whole = table.read_bytes()
     table.write_bytes(whole[:100])
     assert Grammar.load("sql").spans("SELECT 1") == expected

@@ -9,6 +9,9 @@ from typing import Any
 
 import click
 
+from fuzzcars.core.errors import InputError
+from fuzzcars.core.formats import with_start
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -45,10 +48,22 @@ def option_group(name: str, build: Callable[..., object], *options: Decorator) -
     return decorate
 
 
-def grammar_option(default: str = "the campaign's, or the target's") -> Decorator:
-    return click.option(
-        "--grammar", metavar="G", help=f"json, sql, xml, or a grammar file.  [default: {default}]"
-    )
+start_option = click.option(
+    "--start", metavar="RULE", help="The grammar's start rule.  [default: it is found]"
+)
+
+
+def _grammar(grammar: str | None, start: str | None) -> str | None:
+    if start and not grammar:
+        raise InputError("--start names a rule of --grammar.", "Give both, or put `start` in target.toml.")
+    return grammar and with_start(grammar, start)
+
+
+def grammar_option(default: str | None = "the campaign's, or the target's") -> Decorator:
+    """Gives the command `grammar`, with the start rule in it. Without a default it is required."""
+    about = "json, sql, xml, or a grammar file." + f"  [default: {default}]" * bool(default)
+    option = click.option("--grammar", metavar="G", required=not default, help=about)
+    return option_group("grammar", _grammar, option, start_option)
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")

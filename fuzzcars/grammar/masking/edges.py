@@ -8,16 +8,21 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from fuzzcars.grammar.bnf import Bnf
-from fuzzcars.grammar.masking.lexemes import lexeme
+from fuzzcars.grammar.masking.conflicts import find_pieces
+from fuzzcars.grammar.masking.lexemes import PatternError, lexeme
+from fuzzcars.grammar.masking.pieces import Pieces, text_cut_short
 from fuzzcars.grammar.patterns import (
+    ANY_TEXT,
+    SURROGATES,
     Chars,
     Choice,
     Look,
     Pattern,
-    PatternError,
+    all_parts,
     first_chars,
     last_chars,
     parse,
+    rewritten,
     split_boundary,
     split_opening,
 )
@@ -34,35 +39,72 @@ class Edge(NamedTuple):
 
 FREE = Edge(Chars(), after_word=False)
 
+_ASCII = Chars(((0, 0x7F),))
+
 
 class Lexicon:
     """The lexemes that spell a grammar's terminals, made as they are asked for."""
 
-    def __init__(self, bnf: Bnf, scannerless: bool) -> None:
+    def __init__(self, bnf: Bnf) -> None:
         self.lexemes: dict[str, str] = {}
         """From the body of each lexeme in use to its name."""
+        self.rules: list[str] = []
+        """Those that put terminals together from pieces."""
         self._bnf = bnf
-        self._scannerless = scannerless
         self._known: dict[tuple[str, Edge], dict[Edge, str]] = {}
-        self._word = Chars()
-        for name, terminal in bnf.terminals.items():
-            word = split_opening(parse(terminal.regex))[0]
-            if word and self._word and word != self._word:
-                raise PatternError("another opening lookbehind than other terminals").at(bnf.places[name])
-            self._word |= word
+        writable = _ASCII if bnf.octets else ~SURROGATES  # a model writes UTF-8
+        self._patterns = {
+            name: rewritten(parse(t.regex), lambda p: (p & writable if isinstance(p, Chars) else p,))
+            for name, t in bnf.terminals.items()
+        }
+        openings = (split_opening(pattern)[0] for pattern in self._patterns.values())
+        self._word = next(filter(None, openings), Chars())
+        self.pieces = find_pieces(bnf, self._patterns, list(filter(self._is_hard, bnf.terminals)))
+        self._joined = {name: self._join(pieces) for name, pieces in self.pieces.items()}
 
     def of(self, terminal: str, before: Edge) -> dict[Edge, str]:
         """For each edge that the terminal can leave after `before`, the lexemes that do so."""
+        if terminal in self._joined:
+            return self._joined[terminal]
         if (terminal, before) not in self._known:
-            try:
-                self._known[terminal, before] = self._spell(
-                    parse(self._bnf.terminals[terminal].regex), before
-                )
-            except PatternError as error:
-                raise error.at(self._bnf.places[terminal]) from None
+            reserved = " | ".join(lexeme(parse(regex)) for regex in self._bnf.terminals[terminal].reserved)
+            self._known[terminal, before] = {}
+            for edge, bodies in self._spell(self._patterns[terminal], before).items():
+                names = (self._name(f"({body}) & ~({reserved})" if reserved else body) for body in bodies)
+                self._known[terminal, before][edge] = f"({' | '.join(names)})"
         return self._known[terminal, before]
 
-    def _spell(self, pattern: Pattern, before: Edge) -> dict[Edge, str]:
+    def _is_hard(self, terminal: str) -> bool:
+        """Is it more than lexemes and edges can say?"""
+        pattern = self._patterns[terminal]
+        if split_opening(pattern)[0] not in (Chars(), self._word) or Chars() in all_parts(pattern):
+            return True
+        if not self._bnf.lexer and text_cut_short(self._bnf.terminals[terminal].regex):
+            return True
+        try:
+            edges = self._spell(pattern, FREE)
+        except PatternError:
+            return True
+        return terminal in self._bnf.ignored and any(edge.barred for edge in edges)
+
+    def _join(self, pieces: Pieces) -> dict[Edge, str]:
+        """A rule for the rest of the terminal from each state, so that only the first is ever predicted."""
+        if not pieces.last:
+            return {}
+        names = {
+            at: f"p{len(self.rules)}_{at}".replace("-", "n") for at in (0, *(s[2] for s in pieces.steps))
+        }
+        loops: dict[int, str] = defaultdict(str)
+        ways: dict[int, list[str]] = {at: ['""'] * (at in pieces.last) for at in names}
+        for at, piece, to in pieces.steps:
+            if at == to:
+                loops[at] = f"{self._name(lexeme(piece))}* "
+            else:
+                ways[at].append(f"{self._name(lexeme(piece))} {names[to]}")
+        self.rules += [f"{name}: {loops[at]}({' | '.join(ways[at])})" for at, name in names.items()]
+        return {FREE: names[0]}
+
+    def _spell(self, pattern: Pattern, before: Edge) -> dict[Edge, list[str]]:
         word, pattern = split_opening(pattern)
         if word and before.after_word:
             return {}
@@ -70,18 +112,17 @@ class Lexicon:
         for body, barred in _endings(pattern):
             if not (first := first_chars(body)) - before.barred:
                 continue
-            if first - before.barred != first:
-                body = (Look((before.barred,), ahead=True, negated=True), *body)
+            starts_freely = first - before.barred == first
+            opening = "" if starts_freely else f" & {lexeme((~before.barred, *ANY_TEXT))}"
             last = last_chars(body)
             kinds = [False] * bool(last - self._word) + [True] * (last - self._word != last)
             for after_word in kinds:
                 told_apart = (Look((self._word,), ahead=False, negated=not after_word),) * (len(kinds) > 1)
-                found[Edge(barred, after_word)].append(self._name(body + told_apart))
-        return {edge: f"({' | '.join(names)})" for edge, names in found.items()}
+                found[Edge(barred, after_word)].append(lexeme(body + told_apart) + opening)
+        return found
 
-    def _name(self, pattern: Pattern) -> str:
-        bodies = [lexeme((part,)) for part in pattern] if self._scannerless else [lexeme(pattern)]
-        return " ".join(self.lexemes.setdefault(body, f"T{len(self.lexemes)}") for body in bodies)
+    def _name(self, body: str) -> str:
+        return self.lexemes.setdefault(body, f"T{len(self.lexemes)}")
 
 
 def _endings(pattern: Pattern) -> list[tuple[Pattern, Chars]]:

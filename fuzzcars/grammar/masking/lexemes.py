@@ -7,25 +7,35 @@ Its regular expressions have no lookarounds and would read a lazy repeat as a gr
 import itertools
 
 from fuzzcars.grammar.patterns import (
+    SURROGATES,
+    UNFOLLOWED,
     Chars,
     Choice,
     Look,
     Part,
     Pattern,
-    PatternError,
     Repeat,
     all_parts,
+    count_of,
     first_chars,
+    is_open_ended,
+    rewritten,
     split_boundary,
+    to_regex,
     width,
 )
 
 _ANYTHING = "/(?s:.*)/"
-_SURROGATES = Chars(((0xD800, 0xDFFF),))
+
+
+class PatternError(Exception):
+    """Says what a regular expression uses that no single lexeme can follow."""
 
 
 def lexeme(pattern: Pattern) -> str:
     """Raises PatternError where the result would match other texts than Python does."""
+    if UNFOLLOWED in pattern:
+        raise PatternError("a backreference, an anchor or an atomic group")
     pattern = _without_tempered_repeats(pattern)
     if all(_is_plain(part) for part in all_parts(pattern)):
         return f"/{_regex(pattern)}/" if pattern else '""'
@@ -39,7 +49,7 @@ def lexeme(pattern: Pattern) -> str:
     while end < len(pattern) and width(pattern[end : end + 1])[0]:
         end += 1
     closer = pattern[lazy[-1] + 1 : end]
-    if not closer or any(map(_is_open_ended, all_parts(closer))) or width(pattern[end:])[0]:
+    if not closer or is_open_ended(closer) or width(pattern[end:])[0]:
         raise PatternError("a lazy repeat that no fixed text closes")
     greedy = _sequence(pattern[:end])
     return f"(({greedy} & ~({greedy} /(?s:.+)/)) {lexeme(pattern[end:])})"
@@ -47,10 +57,6 @@ def lexeme(pattern: Pattern) -> str:
 
 def _is_plain(part: Part) -> bool:
     return not isinstance(part, Look) and not (isinstance(part, Repeat) and part.lazy)
-
-
-def _is_open_ended(part: Part) -> bool:
-    return isinstance(part, Repeat) and part.most is None
 
 
 def _has_rivals(part: Part) -> bool:
@@ -79,7 +85,7 @@ def _sequence(pattern: Pattern) -> str:
             case Choice(options):
                 pieces.append(f"({' | '.join(map(lexeme, options))})")
             case Repeat(body):
-                pieces.append(f"({lexeme(body)}){_count(part)}")
+                pieces.append(f"({lexeme(body)}){count_of(part)}")
             case Look(body, ahead=False):
                 if width(pattern[:at])[0] < width(body)[1]:
                     raise PatternError("a lookbehind that reaches before the terminal")
@@ -108,24 +114,6 @@ def _takes_all_of(rest: Pattern, looked_for: Pattern) -> bool:
 
 
 def _regex(pattern: Pattern) -> str:
-    pieces = []
-    for part in pattern:
-        match part:
-            case Chars():
-                ranges = (part - _SURROGATES).ranges
-                if not ranges:
-                    raise PatternError("a character that UTF-8 cannot hold")
-                pieces.append(f"[{''.join(_range(low, high) for low, high in ranges)}]")
-            case Choice(options):
-                pieces.append(f"(?:{'|'.join(map(_regex, options))})")
-            case Repeat(body):
-                pieces.append(f"(?:{_regex(body)}){_count(part)}")
-    return "".join(pieces)
-
-
-def _range(low: int, high: int) -> str:
-    return "-".join(f"\\x{{{point:x}}}" for point in dict.fromkeys((low, high)))
-
-
-def _count(repeat: Repeat) -> str:
-    return f"{{{repeat.least},{'' if repeat.most is None else repeat.most}}}"
+    return to_regex(
+        rewritten(pattern, lambda part: (part - SURROGATES if isinstance(part, Chars) else part,))
+    )

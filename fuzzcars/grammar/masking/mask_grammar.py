@@ -11,10 +11,10 @@ The rules are rewritten on the way, since the two dialects read the same text di
 """
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from fuzzcars.grammar.bnf import Bnf
 from fuzzcars.grammar.masking.edges import FREE, Edge, Lexicon
-from fuzzcars.grammar.patterns import PatternError
 
 # Otherwise only one tokenisation of forced bytes is allowed, and samples are not exact.
 HEADER = '%llguidance {"no_forcing": true}'
@@ -24,15 +24,25 @@ _Node = str | _Alternatives
 """A symbol, or what remains of a rule's alternatives after a common start."""
 
 
-def mask_grammar(bnf: Bnf, scannerless: bool = False) -> str:
-    """With `scannerless`, a literal is matched a character at a time, so a longer one never hides it."""
-    return _Writer(bnf, scannerless).write()
+class MaskGrammar(NamedTuple):
+    text: str
+    """Empty if there is no text that a model could write."""
+    is_exact: bool
+    """Otherwise it allows more than the grammar does, and a finished text has to be checked."""
+    in_pieces: tuple[str, ...] = ()
+
+
+def mask_grammar(bnf: Bnf) -> MaskGrammar:
+    lexicon = Lexicon(bnf)
+    is_exact = not (lexicon.pieces or bnf.lexer)
+    return MaskGrammar(_Writer(bnf, lexicon).write(), is_exact, tuple(lexicon.pieces))
 
 
 class _Writer:
-    def __init__(self, bnf: Bnf, scannerless: bool) -> None:
+    def __init__(self, bnf: Bnf, lexicon: Lexicon) -> None:
         self._bnf = bnf
-        self._lexicon = Lexicon(bnf, scannerless)
+        self._lexicon = lexicon
+        self._ignored = [each for name in bnf.ignored for each in lexicon.of(name, FREE).values()]
         self._branches: dict[_Node, list[tuple[str, _Alternatives] | None]] = {}
         self._variants: dict[tuple[_Node, Edge, Edge], str] = {}
         self._unwritten: list[tuple[_Node, Edge, Edge]] = []
@@ -45,17 +55,15 @@ class _Writer:
         start = self._bnf.start
         self._find_exits(start)
         if not self._exits[start, FREE]:
-            raise self._bnf.places[start].error(
-                "holds no text, since its words may not touch", "Add white space to its rules, or %ignore it."
-            )
+            return ""
         wholes = " | ".join(self._use(start, FREE, after) for after in self._exits[start, FREE])
-        lines = [HEADER, f"start: {'gap? ' * bool(self._bnf.ignored)}({wholes})"]
-        if self._bnf.ignored:
-            lines += [f"gap: gap? ({' | '.join(map(self._spell_ignored, self._bnf.ignored))})"]
+        lines = [HEADER, f"start: {'gap? ' * bool(self._ignored)}({wholes})"]
+        if self._ignored:
+            lines += [f"gap: gap? ({' | '.join(self._ignored)})"]
         while self._unwritten:
             lines.append(self._define(*self._unwritten.pop()))
         lines += [f"{name}: {body}" for body, name in self._lexicon.lexemes.items()]
-        return "\n".join(lines)
+        return "\n".join(lines + self._lexicon.rules)
 
     def _find_exits(self, start: str) -> None:
         self._exits_of(start, FREE, (start, FREE))
@@ -81,7 +89,7 @@ class _Writer:
             if not isinstance(node, str) or node in self._bnf.rules:
                 self._stale[key] = None
             elif spellings := self._lexicon.of(node, before):
-                self._exits[key] = dict.fromkeys([*spellings, FREE] if self._bnf.ignored else spellings)
+                self._exits[key] = dict.fromkeys([*spellings, FREE] if self._ignored else spellings)
         self._readers[key][reader] = None
         return self._exits[key]
 
@@ -116,7 +124,7 @@ class _Writer:
             return ""
         if isinstance(node, str) and node in self._bnf.terminals:
             spellings = self._lexicon.of(node, before)
-            if after != FREE or not self._bnf.ignored:
+            if after != FREE or not self._ignored:
                 return spellings[after]
             spaced = (f"{each} gap{'?' * (edge == FREE)}" for edge, each in spellings.items())
             return f"({' | '.join(spaced)})"
@@ -125,9 +133,3 @@ class _Writer:
             self._variants[key] = f"r{len(self._variants)}"
             self._unwritten.append(key)
         return self._variants[key]
-
-    def _spell_ignored(self, terminal: str) -> str:
-        spellings = self._lexicon.of(terminal, FREE)
-        if any(edge.barred for edge in spellings):
-            raise PatternError("a lookahead at the end of ignored text").at(self._bnf.places[terminal])
-        return " | ".join(spellings.values())

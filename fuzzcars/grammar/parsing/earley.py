@@ -1,122 +1,167 @@
-"""The sure way from a text to its spans: Earley's algorithm, for any grammar, within a budget of steps."""
+"""The sure way from a text to its spans: Earley's algorithm, for any grammar, within a budget of steps.
+
+As Aycock and Horspool showed, all dotted alternatives that began at one place and have read the same symbols
+can move as one state. States are made as texts reach them, so a large grammar costs nothing in advance.
+"""
 
 import heapq
+import math
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from fuzzcars.grammar.bnf import Bnf, Span
-from fuzzcars.grammar.parsing.scanner import Scanner
+from fuzzcars.grammar.neighbours import END, Neighbours
 
-MAX_STEPS = 200_000
+Token = tuple[str, int, int]
+Tokens = Callable[[int], list[Token]]
+"""All tokens that may be the next after a position. The last one of a text is `END`."""
 
-_Item = tuple[str, tuple[str, ...], int]
-"""A rule, the symbols that it still needs, and the position where it began."""
-_Cause = tuple[int, _Item, _Item | Span | None] | None
-"""Where an item was one step before, as what, and the rule or terminal that it then passed, if any."""
+_STEPS_BETWEEN_LOOKS_AT_THE_CLOCK = 2000
 
-
-def parse(bnf: Bnf, scanner: Scanner, text: str, deadline: float) -> list[Span] | None:
-    """Raises TimeoutError once the steps are spent, or `time.monotonic()` has passed the deadline."""
-    return _Chart(bnf, scanner, text).parse(deadline)
+_Item = tuple["_State", int, int, int, Any, str, Any]
+"""A state and the position where it began. Then where its text starts and ends, the item that it was one
+step before, the symbol that it then passed, and that symbol's own last item, or its start for a terminal."""
 
 
-class _Chart:
-    def __init__(self, bnf: Bnf, scanner: Scanner, text: str) -> None:
-        self._bnf = bnf
-        self._scanner = scanner
-        self._text = text
-        self._steps = 0
-        # Only an item's first cause is kept, so that causes form one tree and no cycle.
-        self._items: dict[int, dict[_Item, _Cause]] = {0: {("", (bnf.start,), 0): None}}
-        self._waiting: dict[int, dict[str, list[_Item]]] = {}
-        self._positions = [0]
+class _State:
+    __slots__ = ("completes", "dots", "expects", "moves", "predicts")
 
-    def parse(self, deadline: float) -> list[Span] | None:
-        while self._positions:
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            position = heapq.heappop(self._positions)
-            self._close(position)
-            if position < len(self._text):
-                self._scan(position)
-        whole: _Item = ("", (), 0)
-        return self._spans(whole) if whole in self._items.get(len(self._text), ()) else None
+    def __init__(self) -> None:
+        self.dots: dict[str, list[int]] = {}
+        """For each symbol that may come next, the dots after it."""
+        self.moves: dict[str, _State] = {}
+        self.completes: list[tuple[str, int]] = []
+        """Rules, each with the terminals that can follow it."""
+        self.expects = 0
+        self.predicts: _State | None = None
 
-    def _add(self, position: int, item: _Item, cause: _Cause) -> bool:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
-            raise TimeoutError
-        if position not in self._items:
-            self._items[position] = {}
-            heapq.heappush(self._positions, position)
-        if item in self._items[position]:
-            return False
-        self._items[position][item] = cause
-        return True
 
-    def _close(self, position: int) -> None:
-        """Predict and complete rules until nothing new turns up."""
-        waiting = self._waiting[position] = defaultdict(list)
-        empty: dict[str, _Item] = {}
-        agenda = list(self._items[position])
+class EarleyParser:
+    def __init__(self, bnf: Bnf) -> None:
+        self._start = bnf.start
+        self._neighbours = Neighbours(bnf)
+        # A dot is a number. It stands before a symbol, or else at the end of one of a rule's alternatives.
+        self._before: list[str | None] = [bnf.start, END, None]
+        self._ends: dict[int, str] = {}
+        self._beginnings: dict[str, list[int]] = defaultdict(list)
+        for name, alternatives in bnf.rules.items():
+            for alternative in alternatives:
+                self._beginnings[name].append(len(self._before))
+                self._before += (*alternative, None)
+                self._ends[len(self._before) - 1] = name
+        self._states: dict[frozenset[int], _State] = {}
+        self._predictions: dict[frozenset[str], _State] = {}
+        self._first = self._state([0])
+
+    def parse(self, tokens: Tokens, max_steps: int, deadline: float = math.inf) -> list[Span] | None:
+        """Raises TimeoutError once the steps are spent, or `time.monotonic()` has passed the deadline."""
+        arrived: dict[int, list[_Item]] = {0: [(self._first, 0, 0, 0, None, "", None)]}
+        charts: dict[int, list[_Item]] = {}
+        positions, steps, next_look = [0], 0, 0
+        bits = self._neighbours.bits
+        while positions:
+            position = heapq.heappop(positions)
+            ahead = 0
+            for terminal, _, _ in (following := tokens(position)):
+                ahead |= bits.get(terminal, 0)
+            steps += self._close(arrived.pop(position), position, ahead, charts)
+            if steps > next_look:
+                if steps > max_steps or time.monotonic() > deadline:
+                    raise TimeoutError
+                next_look = steps + _STEPS_BETWEEN_LOOKS_AT_THE_CLOCK
+            for terminal, start, end in following:
+                for item in charts[position]:
+                    if terminal not in (state := item[0]).dots:
+                        continue
+                    if terminal == END:
+                        return _spans(item) or [Span(self._start, 0, 0)]
+                    if end not in arrived:
+                        arrived[end] = []
+                        heapq.heappush(positions, end)
+                    after = state.moves.get(terminal) or self._move(state, terminal)
+                    first = item[2] if item[4] else start
+                    arrived[end].append((after, item[1], first, end, item, terminal, start))
+        return None
+
+    def _close(self, agenda: list[_Item], position: int, ahead: int, charts: dict[int, list[_Item]]) -> int:
+        """Complete and predict rules, as far as the next tokens bear them out. Returns the steps taken."""
+        chart: list[_Item] = []
+        seen: set[tuple[_State | str, int]] = set()
+        steps = 0
         for item in agenda:
-            rule, needs, origin = item
-            found: list[tuple[_Item, _Cause]] = []
-            if not needs:
-                if origin == position:
-                    empty.setdefault(rule, item)
-                found = [(_advance(parent), (origin, parent, item)) for parent in self._waiting[origin][rule]]
-            else:
-                if not waiting[needs[0]]:
-                    found = [((needs[0], each, position), None) for each in self._bnf.rules.get(needs[0], ())]
-                waiting[needs[0]].append(item)
-                if needs[0] in empty:
-                    found.append((_advance(item), (position, item, empty[needs[0]])))
-            agenda += [new for new, cause in found if self._add(position, new, cause)]
-
-    def _scan(self, position: int) -> None:
-        waiting = self._waiting[position]
-        for terminal, match in dict(self._scanner.candidates(self._text[position], waiting)).items():
-            if not (found := match(self._text, position)):
+            state, origin = item[0], item[1]
+            if (state, origin) in seen:  # only an item's first cause is kept, so causes form no cycle
                 continue
-            for item in waiting.get(terminal, ()):
-                self._add(found.end(), _advance(item), (position, item, Span(terminal, *found.span())))
-            if terminal in self._bnf.ignored:
-                for item in self._items[position]:
-                    rule, needs, _ = item
-                    if needs[0] in self._bnf.terminals if needs else not rule:
-                        self._add(found.end(), item, (position, item, None))
+            seen.add((state, origin))
+            if state.expects & ahead:
+                chart.append(item)
+                if (new := state.predicts) and new.expects & ahead and (new, position) not in seen:
+                    seen.add((new, position))
+                    chart.append((new, position, position, position, None, "", None))
+            for rule, followers in state.completes:
+                if followers & ahead and (rule, origin) not in seen:
+                    seen.add((rule, origin))
+                    steps += len(charts[origin])
+                    for parent in charts[origin]:
+                        if rule in (before := parent[0]).dots:
+                            after = before.moves.get(rule) or self._move(before, rule)
+                            first = parent[2] if parent[4] else item[2]
+                            agenda.append((after, parent[1], first, position, parent, rule, item))
+        charts[position] = chart
+        return steps // 4 + len(agenda)
 
-    def _spans(self, whole: _Item) -> list[Span]:
-        """Walk the causes from right to left, then give each rule the extent of its terminals."""
-        backwards: list[Span | str | None] = []  # a terminal, the end of a rule, or None for its start
-        stack = [(len(self._text), whole)]
-        while stack:
-            position, item = stack.pop()
-            cause = self._items[position][item]
-            if cause is None:
-                backwards.append(None)
-                continue
-            stack.append(cause[:2])
-            if isinstance(passed := cause[2], Span):
-                backwards.append(passed)
-            elif passed:
-                backwards.append(passed[0])
-                stack.append((position, passed))
-        spans: list[Span] = []
-        terminals: list[Span] = []
-        opened: list[int] = []
-        for event in reversed(backwards):
-            if event is None:
-                opened.append(len(terminals))
-            elif isinstance(event, Span):
-                terminals.append(event)
-                spans.append(event)
-            else:
-                first, end = opened.pop(), terminals[-1].end if terminals else 0
-                spans.append(Span(event, terminals[first].start if first < len(terminals) else end, end))
-        return spans
+    def _move(self, state: _State, symbol: str) -> _State:
+        state.moves[symbol] = after = self._state(state.dots[symbol])
+        return after
+
+    def _state(self, dots: Iterable[int]) -> _State:
+        if (key := frozenset(dots)) not in self._states:
+            state = self._states[key] = _State()
+            ended = dict.fromkeys(self._place(state, dot) for dot in sorted(key))
+            state.completes = [(rule, self._neighbours.follow[rule]) for rule in ended if rule]
+            state.predicts = self._prediction(frozenset(state.dots.keys() & self._beginnings.keys()))
+        return self._states[key]
+
+    def _prediction(self, rules: frozenset[str]) -> _State | None:
+        """It completes nothing, since a dot passes over a rule that can be empty without waiting for it."""
+        if rules and rules not in self._predictions:
+            state = self._predictions[rules] = _State()
+            wanted = set(rules)
+            done: set[str] = set()
+            while wanted:
+                for dot in (dot for rule in wanted for dot in self._beginnings[rule]):
+                    self._place(state, dot)
+                done |= wanted
+                wanted = (state.dots.keys() & self._beginnings.keys()) - done
+        return self._predictions.get(rules)
+
+    def _place(self, state: _State, dot: int) -> str | None:
+        """Put a dot in the state. Returns its rule if nothing more need be read for it."""
+        while (symbol := self._before[dot]) is not None:
+            dot += 1
+            if symbol not in state.dots:
+                state.dots[symbol] = []
+                state.expects |= self._neighbours.first[symbol]
+            state.dots[symbol].append(dot)
+            if symbol not in self._neighbours.nullable:
+                return None
+        return self._ends.get(dot)
 
 
-def _advance(item: _Item) -> _Item:
-    return item[0], item[1][1:], item[2]
+def _spans(whole: _Item) -> list[Span]:
+    """Walks the causes from right to left. Rules that matched no text are left out."""
+    backwards: list[Span] = []
+    stack = [whole]
+    while stack:
+        _, _, _, end, before, symbol, child = stack.pop()
+        if before is None:
+            continue
+        stack.append(before)
+        if type(child) is int:
+            backwards.append(Span(symbol, child, end))
+        else:
+            backwards.append(Span(symbol, child[2], end))
+            stack.append(child)
+    return backwards[::-1]

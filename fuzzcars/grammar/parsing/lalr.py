@@ -3,10 +3,7 @@
 Conflicts in the table are settled by guessing. A parse that is found is right, but one may be missed.
 """
 
-import hashlib
 import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,14 +12,13 @@ from lark.grammar import NonTerminal, Rule, RuleOptions
 from lark.grammar import Terminal as LarkTerminal
 from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
-from fuzzcars.core.files import cache_folder, write_atomically
 from fuzzcars.grammar.bnf import Bnf, Span
+from fuzzcars.grammar.cache import cached
+from fuzzcars.grammar.neighbours import END
 from fuzzcars.grammar.parsing.scanner import Candidates, Scanner
 
-_END = "$END"
 # A guess in a cyclic grammar can reduce for ever.
 _MAX_SPANS_PER_CHARACTER = 100
-_ALTERNATIVES_WORTH_CACHING = 500
 
 
 class _Table(msgspec.Struct, frozen=True):
@@ -32,20 +28,6 @@ class _Table(msgspec.Struct, frozen=True):
     """A rule, and the length of one of its alternatives."""
     first_state: int
     last_state: int
-
-
-def _load_table(bnf: Bnf) -> _Table:
-    """A large table takes a second to build, which every fuzzing worker would pay again."""
-    if sum(map(len, bnf.rules.values())) < _ALTERNATIVES_WORTH_CACHING:
-        return _build_table(bnf)
-    key = hashlib.sha256(Path(__file__).read_bytes() + msgspec.msgpack.encode((bnf.start, bnf.rules)))
-    name = Path("parsers", key.hexdigest())
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode((cache_folder() / name).read_bytes(), type=_Table)
-    table = _build_table(bnf)
-    with suppress(OSError):  # a cache that is full or read-only costs only time
-        write_atomically(cache_folder() / name, msgspec.msgpack.encode(table))
-    return table
 
 
 def _build_table(bnf: Bnf) -> _Table:
@@ -72,7 +54,7 @@ def _build_table(bnf: Bnf) -> _Table:
 
 class LalrParser:
     def __init__(self, bnf: Bnf, scanner: Scanner) -> None:
-        self._table = _load_table(bnf)
+        self._table = cached((bnf.start, bnf.rules), _Table, lambda: _build_table(bnf))
         self._scanner = scanner
         self._candidates: list[dict[str, Candidates]] = [{} for _ in self._table.actions]
 
@@ -98,7 +80,7 @@ class LalrParser:
                 del states[len(states) - length :]
                 states.append(actions[states[-1]][rule])
                 spans.append(Span(rule, min(starts[-1], done), done))
-                if terminal == _END and states[-1] == self._table.last_state:
+                if terminal == END and states[-1] == self._table.last_state:
                     return spans
                 if len(spans) > max_spans:
                     return None
@@ -126,4 +108,4 @@ class LalrParser:
             if longest in expected:
                 return Span(longest, start, end)
             start = end
-        return Span(_END, start, start)
+        return Span(END, start, start)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.grammar.bnf import Place
-from fuzzcars.grammar.reading.limits import MAX_NESTING, nested_too_deeply
+from fuzzcars.grammar.reading.limits import MAX_GROUP_NESTING, nested_too_deeply
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+|\#.*)
@@ -30,14 +30,15 @@ class _Token(NamedTuple):
     line: int
 
 
-def gbnf_to_lark(text: str, file: str) -> tuple[str, dict[str, Place]]:
+def gbnf_to_lark(text: str, file: str, start: str | None = None) -> tuple[str, dict[str, Place]]:
     """The same language in Lark's syntax, and where each of its rules stands in the file."""
-    translator = _Translator(text, file)
+    translator = _Translator(text, file, start or "root")
     return translator.translate(), translator.places
 
 
 class _Translator:
-    def __init__(self, text: str, file: str) -> None:
+    def __init__(self, text: str, file: str, root: str) -> None:
+        self._root = root
         self.places: dict[str, Place] = {}
         self._file = file
         self._tokens: deque[_Token] = deque()
@@ -53,12 +54,14 @@ class _Translator:
             place = Place(file, token.line, token.text)
             if token.text in self._names:
                 raise place.error("is defined twice")
-            self._names[token.text] = self._new_rule("start" if token.text == "root" else token.text, place)
+            self._names[token.text] = self._new_rule("start" if token.text == root else token.text, place)
         self._tokens.append(_Token("rule", "", line))  # ends the last rule
 
     def translate(self) -> str:
-        if "root" not in self._names:
-            raise InputError(f"{self._file} has no rule named root.", "GBNF starts there: root ::= ...")
+        if self._root not in self._names:
+            raise InputError(
+                f"{self._file} has no rule named {self._root}.", "GBNF starts at root, or at --start."
+            )
         while len(self._tokens) > 1:
             token = self._tokens.popleft()
             if token.kind != "rule":
@@ -70,7 +73,7 @@ class _Translator:
     def _new_rule(self, wanted: str, place: Place) -> str:
         """Lark's rules are in lower case, and only GBNF's root may be called start."""
         name = re.sub(r"[-_]+", "_", wanted.lower()).strip("_")
-        if not name[:1].isalpha() or (name == "start" and place.name != "root"):
+        if not name[:1].isalpha() or (name == "start" and place.name != self._root):
             name = f"rule_{name}".rstrip("_")
         while name in self.places:
             name += f"_{len(self.places)}"
@@ -83,8 +86,8 @@ class _Translator:
         return name
 
     def _choice(self, depth: int) -> str:
-        if depth > MAX_NESTING:
-            raise nested_too_deeply(self._place)
+        if depth > MAX_GROUP_NESTING:
+            raise nested_too_deeply(self._place, MAX_GROUP_NESTING)
         sequences = [self._sequence(depth)]
         while self._take("|"):
             sequences.append(self._sequence(depth))

@@ -8,18 +8,20 @@ from typing import Any
 
 import regex
 from lark.exceptions import LarkError, VisitError
-from lark.load_grammar import load_grammar, stdlib_loader
+from lark.load_grammar import _parse_grammar, load_grammar, stdlib_loader
 
-from fuzzcars.core.errors import InputError
+from fuzzcars.core.errors import InputError, unknown_name
 from fuzzcars.grammar.bnf import Bnf, EndlessGrammarError, Place, Rules, Terminal, endless_rules, reachable
-from fuzzcars.grammar.patterns import PatternError, as_literal, nesting, parse, width
+from fuzzcars.grammar.patterns import as_literal, nesting, parse, width
+from fuzzcars.grammar.reading.expressions import looks_like_line_end, stand_in_note
 from fuzzcars.grammar.reading.limits import (
     MAX_NESTING,
+    MAX_SHORTEST_TOKEN,
     check_rules,
     check_terminals,
     nested_too_deeply,
-    read_grammar_file,
 )
+from fuzzcars.grammar.reading.sources import Sources, read_import
 
 _DEFINITION = re.compile(r"[ \t]*(?:%override[ \t]+)?[?!]*(\w+)(?:\{[^}]*\})?(?:\.-?\d+)?[ \t]*:")
 _DIRECTIVE = re.compile(r"[ \t]*%(import|declare|ignore)\b(.*)")
@@ -29,24 +31,31 @@ _MADE_UP = re.compile(r"^__(?=.*_(?:star|plus|repeat)_)|_(?:star|plus|repeat_a\d
 _CULPRITS = (r"\(in \w+ (\w+)\)", r" in (\w+)\)", r"<(\w+) :", r"'(\w+)'", r"[(:] ?(\w+)\)?$")
 
 
+def has_lark_syntax(text: str) -> bool:
+    try:
+        _parse_grammar(text, "grammar")
+    except (LarkError, RecursionError):
+        return False
+    return True
+
+
 class LarkReader:
-    def __init__(self, text: str, path: Path | None, places: dict[str, Place] | None = None) -> None:
+    def __init__(self, text: str, sources: Sources | None, places: dict[str, Place] | None = None) -> None:
         """`places` are for a text that was translated from another syntax."""
-        self.imported: list[tuple[Path, str]] = []
-        """The user's files that it imports and their texts, once it is read."""
         self._text = text
-        self._path = path
+        self._sources = sources
+        self._path = path = sources.path if sources else None
         self._file = path.name if path else "the grammar"
         self._places = ChainMap(places or {}, {})  # definitions, and then mentions in directives
         if not places:
             self._add_places(text, self._file)
 
-    def read(self) -> Bnf:
+    def read(self, start: str | None = None) -> Bnf:
         try:
             check_terminals(self._text, self._file, self._place_of)
             loaded, _ = load_grammar(self._text, str(self._path or "grammar"), [self._import], False)
             check_rules(loaded, self._place_of)
-            return self._compile(loaded)
+            return self._compile(loaded, start)
         except RecursionError:
             raise InputError(f"{self._file} nests too deeply, or its imports form a circle.") from None
         except (LarkError, ValueError, AssertionError, re.error) as error:  # Lark asserts on some bad input
@@ -60,19 +69,19 @@ class LarkReader:
             except OSError:
                 folder = str(self._path.parent) if self._path else ""
         path = Path(folder, file)
-        if not path.exists():
-            raise InputError(f"{self._file} imports from {path}, which does not exist.")
-        self.imported.append((path, text := read_grammar_file(path)))
+        text = self._sources.read(path) if self._sources else read_import(path, self._file)
         self._add_places(text, path.name)
         check_terminals(text, path.name, self._place_of)
         return str(path), text
 
-    def _compile(self, loaded: Any) -> Bnf:
+    def _compile(self, loaded: Any, start: str | None) -> Bnf:
         written = [str(name) for name, parameters, _, _ in loaded.rule_defs if not parameters]
         if not written:
             raise InputError(f"{self._file} has no rule.", 'Add one, such as: start: "a"+')
         own = [name for name in written if self._place_of(name).file == self._file and "__" not in name]
-        start = "start" if "start" in written else self._first_rule(own or written)
+        if start and start not in written:
+            raise unknown_name("start rule", start, own)
+        start = start or ("start" if "start" in written else self._first_rule(own or written))
         definitions, compiled, ignored = loaded.compile(written, set())
         alternatives: dict[str, list[tuple[str, ...]]] = {}
         for rule in compiled:
@@ -82,16 +91,19 @@ class LarkReader:
         used = reachable(everything, start) | set(ignored)
         rules = {name: each for name, each in everything.items() if name in used}
         places = self._locate(rules, [*written, *ignored])
-        for name in sorted(used - rules.keys() - {definition.name for definition in definitions}):
-            raise places[name].error(
-                "is only declared, for an indenter or another lexer in Python to supply",
-                "Define it by a string or a regular expression.",
-            )
+        declared = sorted(used - rules.keys() - {definition.name for definition in definitions})
+        line_ends = [name for name in declared if looks_like_line_end(name)]
+        empty = tuple(name for name in declared if name not in line_ends)
+        rules |= dict.fromkeys(empty, ((),))
+        notes = tuple(
+            (places[name], f"is only declared: {stand_in_note(name in line_ends)}") for name in declared
+        )
         if start in (endless := endless_rules(rules)):
             raise EndlessGrammarError([places[name] for name in (start, *endless)])
         terminals = {str(d.name): _terminal(d, places[d.name]) for d in definitions if d.name in used}
+        terminals |= dict.fromkeys(line_ends, Terminal(r"\n", "\n"))
         unreachable = tuple(name for name in own if name not in used)
-        return Bnf(start, rules, terminals, tuple(map(str, ignored)), unreachable, places)
+        return Bnf(start, rules, terminals, tuple(map(str, ignored)), unreachable, places, (), empty, notes)
 
     def _first_rule(self, names: list[str]) -> str:
         defined = [match[1] for line in self._text.split("\n") if (match := _DEFINITION.match(line))]
@@ -145,10 +157,10 @@ def _terminal(definition: Any, place: Place) -> Terminal:
         pattern = parse(source)
     except (re.error, OverflowError) as error:
         raise place.error(f"has a wrong regular expression: {error}") from None
-    except PatternError as error:
-        raise error.at(place) from None
     if nesting(pattern) > MAX_NESTING:
-        raise nested_too_deeply(place, "Make it a rule.")
+        raise nested_too_deeply(place)
+    if width(pattern)[0] > MAX_SHORTEST_TOKEN:
+        raise place.error(f"matches no text of up to {MAX_SHORTEST_TOKEN:,} characters")
     if width(pattern)[0] == 0:
         raise place.error(
             "has a terminal that matches the empty text", "Write X+ for X*, and make its use optional."

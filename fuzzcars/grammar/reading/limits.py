@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 from lark import Tree
 from lark.load_grammar import _parse_grammar
 
 from fuzzcars.core.errors import InputError
-from fuzzcars.core.files import read_text
 from fuzzcars.grammar.bnf import Place
 
-MAX_FILE_BYTES = 500_000
 MAX_ALTERNATIVES = 20_000
 MAX_TERMINAL_PARTS = 20_000
 MAX_TEMPLATE_USES = 1_000
 MAX_NESTING = 25
+MAX_GROUP_NESTING = 100
+"""Where each group is a rule of its own, and nothing is multiplied out."""
+MAX_SHORTEST_TOKEN = 100_000
 
 # From this count on, Lark spells `x~m..n` with helper rules instead of one alternative for each count.
 _REPEAT_THRESHOLD = 50
@@ -24,16 +24,8 @@ _REPEAT_THRESHOLD = 50
 _Tree = Tree[Any]
 
 
-def read_grammar_file(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"{path} is not a file.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a grammar.")
-    return read_text(path)
-
-
-def nested_too_deeply(place: Place, fix: str = "Give its parts rules of their own.") -> InputError:
-    return place.error(f"nests more than {MAX_NESTING} deep", fix)
+def nested_too_deeply(place: Place, limit: int = MAX_NESTING) -> InputError:
+    return place.error(f"nests more than {limit} deep", "Give its parts rules of their own.")
 
 
 def check_terminals(text: str, file: str, place_of: Callable[[str], Place]) -> None:

@@ -3,12 +3,12 @@
 import functools
 import itertools
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
 
 from fuzzcars.formats import Format
+from fuzzcars.grammar.octets import to_bytes, to_text
 from fuzzcars.mutation.derivation.productions import Choice, Item, Productions, Symbols, text_cost
-from fuzzcars.mutation.derivation.walk import random_instance
 from fuzzcars.mutation.names import Names
 
 Stock = Mapping[str, Sequence[str]]
@@ -34,11 +34,11 @@ class Deriver:
 
     def sample(self) -> str | None:
         """One attempt at a whole text. Every second one takes the next of all the grammar's alternatives."""
-        if self._grammar.is_schema:  # its rules are those of all JSON, so hardly any derivation would fit
-            return random_instance(self._grammar, self.derive, self._rng)
+        if self._instance:  # its rules are those of all JSON, so hardly any derivation would fit
+            return self._instance()
         text = self.write(self.productions.body(next(self._plans)))
         text = self._names.rebind(text, "", self._rng)
-        return text if self._grammar.holds(text.encode()) else None
+        return to_text(data) if self._grammar.holds(data := to_bytes(text)) else None
 
     def write(self, items: Iterable[Item], size: int = _SIZE, stock: Stock | None = None) -> str:
         """Expand the items from left to right. Symbols below them may take a text from the stock."""
@@ -68,6 +68,14 @@ class Deriver:
                 written += gap, item if type(item) is str else item.spell(self._rng)  # type: ignore[union-attr]
                 gap = separator
         return "".join(written)
+
+    @functools.cached_property
+    def _instance(self) -> Callable[[], str | None] | None:
+        if not self._grammar.schema:
+            return None
+        from fuzzcars.mutation.derivation.instances import Instances  # jsonschema takes a while to import
+
+        return Instances(self._grammar.schema, self.derive, self._rng).sample
 
     @functools.cached_property
     def _names(self) -> Names:

@@ -1,9 +1,9 @@
 """A grammar and its hinted values as one table of weighted choices, ready for derivation."""
 
+import functools
 import heapq
 import itertools
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ MAX_TOKENS = 20_000
 
 # Expanding a rule costs a little too, so that the cheapest alternative never leads back to its own rule.
 _STEP_COST = 0.001
+_AVOIDED_COST = 200
+"""More than a derivation has to spare, so it takes such a symbol only where it must."""
 _RECURSIVE_SHARE = 0.3
 _OPTIONAL_PART_ODDS = 0.55
 _TERMINAL_VALUE_SHARE = 0.9
@@ -52,8 +54,11 @@ class Productions:
         self._choices = {name: Choice(name) for name in (*grammar.rules, *grammar.terminals, *hints.values)}
         self._items: dict[str, Body] = {name: (choice,) for name, choice in self._choices.items()}
         for name, terminal in grammar.terminals.items():
-            if terminal.literal is not None and name not in hints.values:
-                self._items[name] = _typeset(terminal.literal)
+            if terminal.literal is not None and name not in hints.values and name not in grammar.bnf.avoided:
+                self._items[name] = _typeset(terminal.literal, grammar)
+            if terminal.immediate:
+                self._items[name] = (None, *self._items[name])
+        self._surcharges = {name: _AVOIDED_COST for name in grammar.bnf.avoided if name not in hints.values}
         self._rank({choice: self._weighted_bodies(name, hints) for name, choice in self._choices.items()})
         self._alternatives = {
             rule: [symbols for symbols in alternatives if self.cost(symbols) < MAX_TOKENS]
@@ -106,16 +111,20 @@ class Productions:
 
     def routes(self) -> list[Symbols]:
         """For each alternative of each rule, the cheapest symbols that make up a whole text through it."""
-        return [
+        routes = [
             (*before, *symbols, *after)
             for rule, (before, after) in self.surroundings(self._grammar.start).items()
             for symbols in self.alternatives(rule)
+            if rule not in self._surcharges
         ]
+        affordable = self.cost([self._grammar.start]) + _AVOIDED_COST / 2 if self._surcharges else math.inf
+        return [route for route in routes if self.cost(route) < affordable]
 
     def _weighted_bodies(self, symbol: str, hints: Hints) -> list[tuple[Body, float]]:
         own: list[tuple[Body, float]] = []
         if terminal := self._grammar.terminals.get(symbol):
-            own = [((terminal.literal or Speller(terminal.regex),), 1)]
+            spells = functools.partial(self._grammar.spells, symbol)
+            own = [((terminal.literal or Speller(terminal.regex, spells, self._grammar.bnf.octets),), 1)]
         elif alternatives := self._grammar.rules.get(symbol):
             factors = hints.weights.get(symbol, {})
             weights = [
@@ -133,24 +142,31 @@ class Productions:
 
     def _rank(self, options: dict[Choice, list[tuple[Body, float]]]) -> None:
         """Find each symbol's least cost, and sort its bodies by theirs."""
-        settled = False
-        while not settled:
-            settled = True
-            for choice, weighted in reversed(options.items()):
-                least = min((_cost(body) for body, _ in weighted), default=math.inf)
-                if least < choice.cost:
-                    choice.cost, settled = least, False
+        users: dict[Choice, dict[Choice, None]] = defaultdict(dict)
         for choice, weighted in options.items():
-            usable = sorted((o for o in weighted if _cost(o[0]) <= MAX_TOKENS), key=lambda o: _cost(o[0]))
-            choice.bodies = [body[::-1] for body, _ in usable]
-            choice.extras = [_cost(body) - choice.cost for body, _ in usable]
-            choice.odds = list(itertools.accumulate(weight for _, weight in usable))
+            for item in (item for body, _ in weighted for item in body if isinstance(item, Choice)):
+                users[item][choice] = None
+        stale = dict.fromkeys(reversed(options))
+        while stale:
+            batch, stale = stale, {}
+            for choice in batch:
+                least = min((_cost(body) for body, _ in options[choice]), default=math.inf)
+                if (least := least + self._surcharges.get(choice.symbol, 0)) < choice.cost:
+                    choice.cost = least
+                    stale |= users[choice]
+        for choice, weighted in options.items():
+            costed = sorted(
+                ((_cost(body), body, weight) for body, weight in weighted), key=lambda each: each[0]
+            )
+            usable = [each for each in costed if each[0] <= MAX_TOKENS]
+            choice.bodies = [body[::-1] for _, body, _ in usable]
+            choice.extras = [cost - usable[0][0] for cost, _, _ in usable]
+            choice.odds = list(itertools.accumulate(weight for _, _, weight in usable))
 
 
 def separator_of(grammar: Grammar) -> str:
     """White space that the grammar ignores between tokens, if there is any."""
-    ignored = [re.compile(grammar.terminals[name].regex) for name in grammar.ignored]
-    return next((space for space in " \n\t" if any(i.fullmatch(space) for i in ignored)), "")
+    return next((space for space in " \n\t" if any(grammar.spells(i, space) for i in grammar.ignored)), "")
 
 
 def text_cost(text: str) -> int:
@@ -166,11 +182,16 @@ def _cost(body: Body) -> float:
     )
 
 
-def _typeset(literal: str) -> Body:
-    """Brackets and commas hug their neighbours, as people write them and as models expect."""
-    if literal in ("(", "["):
-        return literal, None
-    return (None, literal) if literal in (")", "]", ",", ";") else (literal,)
+def _typeset(literal: str, grammar: Grammar) -> Body:
+    """Brackets and commas hug their neighbours, as people write them, unless a word would take them in."""
+    if literal not in ("(", "[", ")", "]", ",", ";"):
+        return (literal,)
+    opens = literal in "(["
+    hugged = f"{literal}a" if opens else f"a{literal}"
+    words = (name for name, terminal in grammar.terminals.items() if terminal.literal is None)
+    if grammar.bnf.lexer and any(grammar.spells(name, hugged) for name in words):
+        return (literal,)
+    return (literal, None) if opens else (None, literal)
 
 
 def _weights(rule: str, alternatives: Sequence[Symbols]) -> list[float]:

@@ -1,0 +1,1 @@
+"""JSON Schema: `document` judges instances, `shapes` sorts out its demands, and `masks` follows those."""
