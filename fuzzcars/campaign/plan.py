@@ -13,8 +13,13 @@ from fuzzcars.corpus.folder import CampaignFolder
 _MAY_CHANGE = ("target_spec",)
 
 
-def open_comparison(folder: CampaignFolder, plan: Plan, trials: int, keep_random_seed: bool) -> Comparison:
-    """With `keep_random_seed`, the saved random seed wins over the plan's, which nobody chose."""
+def open_comparison(
+    folder: CampaignFolder, plan: Plan, trials: int, keep_random_seed: bool, keep_language: bool = False
+) -> Comparison:
+    """With `keep_random_seed`, the saved random seed wins over the plan's, which nobody chose.
+
+    `keep_language` does the same for the name of the language.
+    """
     if folder.record.exists():
         raise InputError(f"{folder.root} holds a run, not a comparison.", "Choose another --out.")
     if not folder.comparison.exists():
@@ -22,6 +27,9 @@ def open_comparison(folder: CampaignFolder, plan: Plan, trials: int, keep_random
     record = load_record(folder.comparison, Comparison)
     if keep_random_seed:
         plan = msgspec.structs.replace(plan, random_seed=record.plan.random_seed)
+    if keep_language:
+        seeding = msgspec.structs.replace(plan.seeding, language=record.plan.seeding.language)
+        plan = msgspec.structs.replace(plan, seeding=seeding)
     plan = msgspec.structs.replace(plan, counts_whole_files=record.plan.counts_whole_files)
     if record.plan.format_digest is None:  # format 1 did not record it
         record.plan = msgspec.structs.replace(record.plan, format_digest=plan.format_digest)

@@ -1,12 +1,13 @@
 """A campaign's stages: build, seed, fuzz, check the findings, measure, report. Run again, it continues."""
 
+import dataclasses
 import functools
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from fuzzcars.campaign.campaign import Campaign
 from fuzzcars.campaign.ci_job import CiJob
+from fuzzcars.campaign.feeding.start import start_feeder
 from fuzzcars.campaign.record import open_record, read_record
 from fuzzcars.campaign.refusals import refusal_note
 from fuzzcars.campaign.seeds import Seeds, saved_seeds
@@ -15,55 +16,46 @@ from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records import save_record
-from fuzzcars.core.records.fuzzing import FuzzSettings
-from fuzzcars.core.records.run import Origin, RunRecord
+from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.records.seeding import SeedingSettings
-from fuzzcars.core.target import Build, Target
+from fuzzcars.core.target import Build
 from fuzzcars.corpus.folder import CampaignFolder, exclusive_use, inputs_among
+from fuzzcars.coverage.tracer import CoverageTracer, Death
 from fuzzcars.formats import Format
+from fuzzcars.learning import fitting_format, harvest_roots
+from fuzzcars.seeding.language import with_language
 from fuzzcars.targets import toolchain
 from fuzzcars.targets.builds import prepare
-
-if TYPE_CHECKING:
-    from fuzzcars.cluster.scheduler import Cluster
-
-
-@dataclass(frozen=True, kw_only=True)
-class Campaign:
-    target: Target
-    format: Format | None
-    folder: CampaignFolder
-    fuzzing: FuzzSettings
-    random_seed: int
-    seeding: SeedingSettings | None = None
-    """None fuzzes from the seeds that are there."""
-    user_inputs: tuple[Path, ...] = ()
-    use_examples: bool = True
-    cluster: "Cluster | None" = None
 
 
 def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT) -> RunRecord:
     """A run that proves nothing still writes its reports, which say so, before it raises."""
     target, format, folder = campaign.target, campaign.format, campaign.folder
     toolchain.require("atheris")
-    starting: dict[Origin, list[Path]] = {
-        "examples": format.example_files if format and campaign.use_examples else [],
-        "user": inputs_among([*map(Path, target.seeds), *campaign.user_inputs]),
-    }
+    user_inputs = inputs_among([*map(Path, target.seeds), *campaign.user_inputs])
     with exclusive_use(folder):
         read_record(folder, target)  # the wrong folder is refused before a long build
         build = prepare(target, progress)
+        deaths: list[Death] = []
+        if not format and campaign.learning and campaign.fuzzing.mutator == "grammar":
+            format, deaths = _fitting(build, campaign, progress)
+        seeding = campaign.seeding and with_language(campaign.seeding, target.description, format)
+        campaign = dataclasses.replace(campaign, format=format, seeding=seeding)
         record = open_record(folder, build, format)
         record.broken = "The run did not get to its end."
         save = functools.partial(save_record, folder.record, record)
         save()
         with Stages(build, format, folder, campaign.fuzzing, record.origins, progress) as stages:
-            if campaign.seeding:
+            stages.findings.examine(deaths, "learning")
+            if campaign.seeding and not campaign.has_budget:
                 _seed(campaign, campaign.seeding, build, record, stages, progress)
-            stages.add(starting | {"seeds": saved_seeds(folder)})
+            examples = format.example_files if format and campaign.use_examples else []
+            stages.add({"examples": examples, "user": user_inputs, "seeds": saved_seeds(folder)})
             record.fuzzings.append(sitting := stages.new_sitting(campaign.random_seed))
             save()
-            stages.fuzz(sitting, campaign.cluster, on_record=save)
+            if sitting.settings.time:
+                with start_feeder(campaign, build, record, stages, progress) as feeder:
+                    stages.fuzz(sitting, feeder, campaign.cluster, on_record=save)
             record.measurement = stages.check_and_measure(record.fuzzings, minimize=True)
             record.findings = stages.findings.all
             ci_job.judge(record, stages.caveats)
@@ -78,6 +70,14 @@ def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT)
     if broken:
         raise broken
     return record
+
+
+def _fitting(build: Build, campaign: Campaign, progress: Progress) -> tuple[Format | None, list[Death]]:
+    with CoverageTracer(build, campaign.fuzzing) as tracer:
+        format = fitting_format(harvest_roots(build), tracer)
+    if format:
+        progress.note(f"{build.target.name} names no grammar, and its tests fit the bundled {format.name}.")
+    return format, tracer.deaths()
 
 
 def _seed(

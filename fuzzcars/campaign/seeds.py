@@ -31,7 +31,7 @@ class Seeds:
     """Makes the seeds that are missing from a count. The caller holds the folder."""
 
     def __init__(self, format: Format, folder: CampaignFolder, record: RunRecord, progress: Progress) -> None:
-        if other := next((s.grammar for s in record.seedings if s.grammar != format.name), None):
+        if other := next((s.grammar for s in record.seedings if s.grammar not in (format.name, "")), None):
             raise InputError(f"{folder.seeds} holds seeds of the grammar {other}.", "Choose another --out.")
         self._format, self._folder, self._record, self._progress = format, folder, record, progress
         self._earlier = record.seedings

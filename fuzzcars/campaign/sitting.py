@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from fuzzcars.campaign.feeding.feeder import Feeder
 from fuzzcars.campaign.proof import Proof
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.fuzzing import Fuzzing, MemoryPoint
@@ -18,11 +19,17 @@ _FIRST_SECONDS_FOR_LEAKS = 2
 
 class Sitting:
     def __init__(
-        self, record: Fuzzing, engine: Engine, corpus: Corpus, findings: Findings, progress: Progress
+        self,
+        record: Fuzzing,
+        engine: Engine,
+        corpus: Corpus,
+        findings: Findings,
+        feeder: Feeder | None,
+        progress: Progress,
     ) -> None:
         """`record` is kept up to date, so it is of use after an interruption too."""
         self._record, self._engine, self._corpus, self._findings = record, engine, corpus, findings
-        self._progress = progress
+        self._feeder, self._progress = feeder, progress
         self.suspects_checked = 0
         self._seconds_on_leaks = 0.0
 
@@ -34,6 +41,10 @@ class Sitting:
             while not engine.is_done and not proof.is_hopeless(engine.tally):
                 self._show()
                 self._take(engine.poll())
+                if self._feeder:
+                    self._feeder.take_turn(engine)
+                    if self._feeder.prune_if_due():
+                        self._take(engine.restart())
                 if engine.tally.seconds - recorded >= _SECONDS_BETWEEN_RECORDS:
                     recorded = engine.tally.seconds
                     self._findings.save()
@@ -41,6 +52,8 @@ class Sitting:
             is_whole = True
         finally:
             self._take(engine.stop(at_once=not is_whole), check_leaks=is_whole)
+            if self._feeder and is_whole:
+                self._feeder.finish()
             self._findings.save()
             on_record()
 
@@ -50,6 +63,8 @@ class Sitting:
             findings.file(sighting, "fuzzing")
         new = self._corpus.add(news.found, "fuzzing") if news.found else {}
         record.found_at |= {name: news.found[data] for name, data in new.items()}
+        if self._feeder:
+            self._feeder.take_mutants(new.values())
         allowed = _FIRST_SECONDS_FOR_LEAKS + _SHARE_FOR_LEAKS * tally.seconds * record.settings.jobs
         if news.suspects and check_leaks and self._seconds_on_leaks < allowed:
             started = time.monotonic()

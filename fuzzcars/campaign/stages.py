@@ -1,5 +1,6 @@
 """What runs and trials alike do with a corpus: fuzz, check the findings, measure."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,14 +8,15 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
+from fuzzcars.campaign.feeding.feeder import Feeder
 from fuzzcars.campaign.proof import Proof
 from fuzzcars.campaign.sitting import Sitting
 from fuzzcars.cluster.parcel import Parcel
 from fuzzcars.core.caveats import Caveats
 from fuzzcars.core.errors import BrokenRunError
 from fuzzcars.core.progress import SILENT, Progress
-from fuzzcars.core.records.fuzzing import LONGEST_INPUT, Fuzzing, FuzzSettings
-from fuzzcars.core.records.run import Measurement, Origin
+from fuzzcars.core.records.fuzzing import LONGEST_INPUT, Fuzzing, FuzzSettings, Origin
+from fuzzcars.core.records.run import Measurement
 from fuzzcars.core.target import Build
 from fuzzcars.corpus.corpus import Corpus
 from fuzzcars.corpus.folder import CampaignFolder
@@ -88,8 +90,17 @@ class Stages:
         settings = replace(settings, max_len=limit, mutator=settings.mutator if self._format else "bytes")
         return Fuzzing(settings=settings, random_seed=random_seed, started=now())
 
+    def inputs_that_count(self) -> list[str]:
+        """They cover all that the corpus does. Those that are new come last."""
+        measured = self._measured()
+        return [*itertools.chain(*measured.useful.values()), *measured.lacking(self.corpus)]
+
     def fuzz(
-        self, record: Fuzzing, cluster: "Cluster | None" = None, on_record: Callable[[], None] = lambda: None
+        self,
+        record: Fuzzing,
+        feeder: Feeder | None = None,
+        cluster: "Cluster | None" = None,
+        on_record: Callable[[], None] = lambda: None,
     ) -> None:
         if not record.settings.time:
             return
@@ -97,11 +108,11 @@ class Stages:
         engine: Engine
         if cluster:
             parcel = Parcel.pack(self._build, self._format, travels=True)
-            engine = ClusterEngine(cluster, parcel, self.corpus, *common)
+            engine = ClusterEngine(cluster, parcel, self.corpus, self._folder.learned, *common)
         else:
             engine = AtherisEngine(self._build, self._format, self._folder, *common)
         proof = Proof(self._build, record.settings, self.findings)
-        sitting = Sitting(record, engine, self.corpus, self.findings, self._progress)
+        sitting = Sitting(record, engine, self.corpus, self.findings, feeder, self._progress)
         sitting.run(proof, on_record)
         self._fuzzed = proof, engine.tally, sitting.suspects_checked
 
@@ -109,7 +120,7 @@ class Stages:
         """Each step may meet a fault, so the findings are checked after each. None if nothing can run."""
         findings, corpus = self.findings, self.corpus
         findings.check()
-        measured = Measured.load(self._folder.measured, self._measuring_key(), corpus)
+        measured = self._measured()
         findings.screen(map(corpus.read, self._with_progress(measured.lacking(corpus))), "measuring")
         findings.check()
         if minimize:
@@ -132,12 +143,13 @@ class Stages:
         proof, tally, suspects_checked = self._fuzzed
         return proof.conclude(tally, suspects_checked, self.caveats)
 
-    def _measuring_key(self) -> str:
+    def _measured(self) -> Measured:
         target, limits = self._build.target, self._settings
         terms = (target.expect, target.measure, target.sanitizers, target.allow_write, target.allow_network)
-        return digest(
+        key = digest(
             self._build.code, target.function, self._build.takes_text, terms, limits.timeout, limits.memory
         )
+        return Measured.load(self._folder.measured, key, self.corpus)
 
     def _with_progress(self, names: list[str]) -> Iterator[str]:
         for done, name in enumerate(names):

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from fuzzcars.cli.options import (
     grammar_option,
+    is_given,
     json_option,
     no_examples_option,
     out_option,
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 _FINDINGS_SHOWN = 10
 _PLACES_OF_A_REFUSAL = 3
 
-# The arguments of `conduct`, but for `seeding` and `cluster`.
+# The arguments of `conduct`, but for `seeding`, `has_budget` and `cluster`.
 campaign_options = stacked(
     click.argument("inputs", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path)),
     target_options(),
@@ -42,6 +43,7 @@ campaign_options = stacked(
     out_option,
     fuzzing_options(),
     no_examples_option,
+    click.option("--no-learning", is_flag=True, help="Harvest nothing and learn nothing from the target."),
     random_seed_option,
     ci_job_options(),
     json_option,
@@ -55,14 +57,17 @@ def conduct(
     out: Path | None,
     fuzzing: FuzzSettings,
     no_examples: bool,
+    no_learning: bool,
     random_seed: int,
     ci_job: "CiJob",
     as_json: bool,
     seeding: SeedingSettings | None = None,
+    has_budget: bool = False,
     cluster: "Cluster | None" = None,
 ) -> None:
+    from fuzzcars.campaign.campaign import Campaign
     from fuzzcars.campaign.record import format_of
-    from fuzzcars.campaign.run import Campaign, run_campaign
+    from fuzzcars.campaign.run import run_campaign
 
     folder = CampaignFolder.of(target.name, out)
     with show_progress() as progress:
@@ -73,6 +78,9 @@ def conduct(
             fuzzing=fuzzing,
             random_seed=random_seed,
             seeding=replace(seeding, use_examples=not no_examples) if seeding else None,
+            has_budget=has_budget,
+            may_choose_model=not is_given("model"),
+            learning=not no_learning,
             user_inputs=inputs,
             use_examples=not no_examples,
             cluster=cluster,
@@ -102,6 +110,7 @@ def _print_document(record: RunRecord, folder: CampaignFolder) -> None:
             "version": record.target_version,
             **asdict(measurement.coverage.totals if measurement else Totals()),
             "by_origin": measurement.by_origin if measurement else [],
+            "efforts": sitting.efforts,
             "below_floor": record.below_floor,
             "executions": sitting.executions,
             "seconds": sitting.seconds,
@@ -125,7 +134,7 @@ def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
     rate = sitting.executions / (sitting.seconds or 1)
     say(f"Fuzzed    {sitting.seconds:.0f} s, {count(sitting.executions, 'execution')} ({rate:,.0f} a second)")
     if record.measurement:
-        _print_coverage(record.measurement)
+        _print_coverage(record, record.measurement)
     if record.below_floor:
         say(f"          That is below --min-coverage {record.min_coverage:g}.", "bold red")
     statuses = Counter(finding.status for finding in record.findings)
@@ -137,8 +146,8 @@ def _print_summary(record: RunRecord, folder: CampaignFolder) -> None:
     _print_failing([finding for finding in record.findings if finding.fails])
 
 
-def _print_coverage(measurement: Measurement) -> None:
-    from fuzzcars.report.figures import ORIGIN_NAMES, count, percent, ratio
+def _print_coverage(record: RunRecord, measurement: Measurement) -> None:
+    from fuzzcars.report.figures import ORIGIN_NAMES, count, duration, percent, ratio
 
     totals = measurement.coverage.totals
     share = percent(ratio(totals.lines_covered, totals.lines_total))
@@ -147,7 +156,9 @@ def _print_coverage(measurement: Measurement) -> None:
     before = 0
     for step in measurement.by_origin:
         added, before = step.totals.lines_covered - before, step.totals.lines_covered
-        say(f"          {added:>+7,} from {ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')})")
+        effort = record.effort(step.origin)
+        cost = f", {duration(effort.seconds)}" if effort and effort.seconds else ""
+        say(f"          {added:>+7,} from {ORIGIN_NAMES[step.origin]} ({count(step.inputs, 'input')}{cost})")
 
 
 def _print_failing(findings: list[Finding]) -> None:

@@ -77,6 +77,7 @@ def command(
     from fuzzcars.findings.baseline import Baseline
     from fuzzcars.formats import Format
     from fuzzcars.report.comparison import exports
+    from fuzzcars.seeding.language import with_language
     from fuzzcars.targets.builds import prepare
     from fuzzcars.targets.cache import digest, file_digest
 
@@ -84,6 +85,7 @@ def command(
         raise InputError(f"{target.name} has no grammar to make seeds from.", "Name one with --grammar.")
     language = Format.load(grammar)
     examples = examples_of(target, language)
+    named = with_language(seeding, target.description, language) if language.is_bare else seeding
     arms = _arms(methods, has_examples=bool(examples))
     known = Baseline(baseline) if baseline else Baseline()
     folder = CampaignFolder.of(f"{target.name}-compare", out)
@@ -99,13 +101,15 @@ def command(
             format_digest=digest(language.digest, [file_digest(file) for file in examples]),
             counts_whole_files=False,
             methods=arms,
-            seeding=replace(seeding, time_budget=fuzzing.time / 2) if charge_seeding else seeding,
+            seeding=replace(named, time_budget=fuzzing.time / 2) if charge_seeding else named,
             fuzzing=replace(fuzzing, jobs=1),
             charge_seeding=charge_seeding,
             random_seed=random_seed,
         )
         unchosen = ctx.get_parameter_source("random_seed") is ParameterSource.DEFAULT
-        record = open_comparison(folder, plan, trials, keep_random_seed=unchosen)
+        record = open_comparison(
+            folder, plan, trials, keep_random_seed=unchosen, keep_language=not seeding.language
+        )
         build = replace(build, target=replace(target, counts_whole_files=record.plan.counts_whole_files))
         Trials(record, folder, build, language, progress, cluster).run(fuzzing.jobs, known)
     if as_json:

@@ -48,6 +48,7 @@ def command(
     from fuzzcars.campaign.record import format_of, open_record
     from fuzzcars.campaign.seeds import Seeds
     from fuzzcars.campaign.stages import Stages
+    from fuzzcars.seeding.language import with_language
 
     folder = CampaignFolder.of(target.name if target else Path(grammar or "").stem, out)
     with show_progress() as progress:
@@ -56,6 +57,7 @@ def command(
         with exclusive_use(folder):
             build = _build_if_possible(target, progress) if target else None
             settings = replace(seeding, use_examples=not no_examples)
+            settings = with_language(settings, target.description, language) if target else settings
             record = open_record(folder, build, language)
             seeds = Seeds(language, folder, record, progress)
             if build:

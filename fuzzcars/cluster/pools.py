@@ -32,6 +32,17 @@ class Pool:
         detail: str = "",
     ) -> Iterator[tuple[Label, Value]]:
         """Each task's label and result, once. `seconds` is how long they should take."""
+        return filter(None, self.watch(running, progress, stage, seconds, detail))
+
+    def watch(
+        self,
+        running: Mapping[Future[Value], Label],
+        progress: Progress,
+        stage: str,
+        seconds: float | None,
+        detail: str,
+    ) -> Iterator[tuple[Label, Value] | None]:
+        """As `as_they_end`, with a None after each short wait in which no task has ended."""
         started, waiting = time.monotonic(), set(running)
         while waiting:
             progress.update(stage, time.monotonic() - started, seconds, detail)
@@ -39,6 +50,7 @@ class Pool:
             yield from ((running[future], future.result()) for future in done)
             if not done:
                 self._check_workers(progress)
+                yield None
 
     def _check_workers(self, progress: Progress) -> None:
         """Raises if the tasks wait in vain. A local executor fails them itself."""
@@ -46,7 +58,7 @@ class Pool:
 
 @contextmanager
 def local_pool(jobs: int) -> Iterator[Pool]:
-    """Processes on this machine. They end at once if the block fails or this process is killed."""
+    """Processes on this machine. They end at once with the block, or if this process is killed."""
     context = multiprocessing.get_context("spawn")  # a fork would copy the model and its threads
     lifeline, held_end = context.Pipe(duplex=False)
     with (
@@ -60,9 +72,8 @@ def local_pool(jobs: int) -> Iterator[Pool]:
         except BrokenExecutor as error:
             fix = "If memory ran out, use fewer --jobs. The same command continues."
             raise BrokenRunError("The process that ran a trial was killed.", fix) from error
-        except BaseException:
+        finally:
             held_end.close()
-            raise
 
 
 def _start_process(lifeline: Connection, scratch: str) -> None:

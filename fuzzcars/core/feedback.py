@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 
@@ -34,6 +35,9 @@ class SourceLine(NamedTuple):
 
 class Tracer(Protocol):
     def trace(self, data: bytes) -> Trace: ...
+
+    def sources(self) -> list[Path]:
+        """The measured files."""
 
     def source_lines(self) -> Iterator[SourceLine]:
         """Every executable line of the target in order, and whether any input traced so far ran it."""

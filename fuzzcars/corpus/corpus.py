@@ -6,8 +6,7 @@ from pathlib import Path
 
 from fuzzcars.core.files import write_all
 from fuzzcars.core.inputs import input_name
-from fuzzcars.core.records.fuzzing import LONGEST_INPUT
-from fuzzcars.core.records.run import Origin
+from fuzzcars.core.records.fuzzing import LONGEST_INPUT, Origin
 from fuzzcars.corpus.folder import CampaignFolder
 
 _SHORTEST_LIMIT = 4096
@@ -60,7 +59,10 @@ class Corpus:
             self.add(inputs.keys() - failing, origin)
 
     def remove(self, data: bytes) -> None:
-        self.sizes.pop(name := input_name(data), None)
+        self.remove_named(input_name(data))
+
+    def remove_named(self, name: str) -> None:
+        self.sizes.pop(name, None)
         (self.folder / name).unlink(missing_ok=True)
 
     def length_limit(self) -> int:

@@ -52,6 +52,11 @@ class CampaignFolder:
         return self.root / "report.html"
 
     @property
+    def learned(self) -> Path:
+        """The hints that were learned from the target."""
+        return self.root / "learned.toml"
+
+    @property
     def scratch(self) -> Path:
         """Work in progress. It is gone after a whole run, and the next takes up what a killed one left."""
         return self.root / ".work"
@@ -60,6 +65,11 @@ class CampaignFolder:
     def found(self) -> Path:
         """Where an engine writes, on the way to queue/."""
         return self.scratch / "found"
+
+    @property
+    def favourites(self) -> Path:
+        """The inputs that most mutants are made from, with their odds."""
+        return self.scratch / "favourites"
 
     @property
     def measured(self) -> Path:

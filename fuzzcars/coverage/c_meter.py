@@ -24,12 +24,14 @@ from fuzzcars.worker.output import Output
 from fuzzcars.worker.protocol import KILLED, Incident
 
 _SYSTEM_FOLDERS = [Path("/usr/include"), Path("/usr/lib")]
+_INPUTS_IN_A_HASTY_PROCESS = 100
 _GRACE = 2
 """Seconds past its timeout after which an input that would not stop is killed from outside."""
 
 
 class CMeter:
-    def __init__(self, build: Build, limits: FuzzSettings, caveats: Caveats) -> None:
+    def __init__(self, build: Build, limits: FuzzSettings, caveats: Caveats, is_hasty: bool) -> None:
+        self._inputs_in_a_process = _INPUTS_IN_A_HASTY_PROCESS if is_hasty else 1
         self._build, self._limits, self._caveats = build, limits, caveats
         self._root = Path(build.source_root or "")
         self._measured = matching_files(self._root, build.target.measure)
@@ -85,9 +87,10 @@ class CMeter:
         ours, theirs = multiprocessing.Pipe()
         self._cleanup.enter_context(ours)
         limits, profile = self._limits, {"LLVM_PROFILE_FILE": f"{self._profiles}/%p%c.profraw"}
+        arguments = theirs.fileno(), limits.timeout, limits.memory, self._inputs_in_a_process
         with theirs:
             process = Contained(
-                [self._build.replayer or "", *map(str, (theirs.fileno(), limits.timeout, limits.memory))],
+                [self._build.replayer or "", *map(str, arguments)],
                 self._build.target,
                 self._caveats,
                 output=self._output.fd,

@@ -11,8 +11,8 @@ from msgspec import Struct, field
 from fuzzcars.core.files import write_atomically
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.coverage import Totals
-from fuzzcars.core.records.fuzzing import Fuzzing
-from fuzzcars.core.records.run import CoveragePoint, Measurement, Origin, OriginCoverage
+from fuzzcars.core.records.fuzzing import Fuzzing, Origin
+from fuzzcars.core.records.run import CoveragePoint, Measurement, OriginCoverage
 from fuzzcars.corpus.corpus import Corpus
 from fuzzcars.coverage.tracer import CoverageTracer
 

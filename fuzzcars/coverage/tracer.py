@@ -30,9 +30,19 @@ _DEATHS_OF_A_KIND = 3
 class CoverageTracer:
     """Traces inputs, and sums up all that it has traced. It judges nothing: `deaths` go to `Findings`."""
 
-    def __init__(self, build: Build, limits: FuzzSettings = _LIMITS, caveats: Caveats | None = None) -> None:
+    def __init__(
+        self,
+        build: Build,
+        limits: FuzzSettings = _LIMITS,
+        caveats: Caveats | None = None,
+        is_hasty: bool = False,
+    ) -> None:
+        """If it `is_hasty`, a C target's inputs share processes, so one may affect the next."""
+        caveats = caveats or Caveats()
         self._name = build.target.name
-        self._meter: Meter = (CMeter if build.library else PythonMeter)(build, limits, caveats or Caveats())
+        self._meter: Meter = (
+            CMeter(build, limits, caveats, is_hasty) if build.library else PythonMeter(build, limits, caveats)
+        )
         self._deaths: list[Death] = []
         self._kinds_of_death: Counter[object] = Counter()
         self._seen = 0
@@ -72,6 +82,10 @@ class CoverageTracer:
             self._totals = _sum(files)
             self._coverage = Coverage(self._totals, files)
         return self._coverage
+
+    def sources(self) -> list[Path]:
+        """The measured files."""
+        return [Path(file.path) for file in self.coverage().files]
 
     def source_lines(self) -> Iterator[SourceLine]:
         for file in self.coverage().files:

@@ -53,12 +53,13 @@ class AtherisEngine:
         self._rng = random.Random(random_seed)
         self._faults = FaultReader(build)
         self._found = folder.found.resolve()
-        shutil.rmtree(self._found, ignore_errors=True)
-        self._found.mkdir(parents=True)
+        self._empty_found()
         dictionary, words = folder.scratch / "dictionary", dictionary_text(build.target, format)
         write_atomically(dictionary, words.encode())
         self._plan = FuzzPlan(
             grammar=format.source if format and settings.mutator == "grammar" else None,
+            learned=str(folder.learned.resolve()),
+            favourites=str(folder.favourites.resolve()),
             random_seed=random_seed,
             queue=str(folder.queue.resolve()),
             found=str(self._found),
@@ -97,6 +98,20 @@ class AtherisEngine:
         self._collected.add(name := input_name(data))
         (self._found / name).write_bytes(data)  # each worker reads this folder once a second
 
+    def spare(self, cores: int) -> None:
+        for number, worker in enumerate(self._workers):
+            worker.status.paused = number < cores
+
+    def restart(self) -> News:
+        news = self.stop(at_once=False)
+        self._empty_found()
+        self._collected.clear()
+        for data in news.found:  # they are not yet in the corpus
+            self.offer(data)
+        for _ in range(self._settings.jobs):
+            self._add_worker()
+        return news
+
     def poll(self) -> News:
         self._look()
         if self._started:
@@ -123,6 +138,10 @@ class AtherisEngine:
                     time.sleep(0.005)
         self._collect()
         return self._take_news()
+
+    def _empty_found(self) -> None:
+        shutil.rmtree(self._found, ignore_errors=True)
+        self._found.mkdir(parents=True)
 
     def _add_worker(self) -> None:
         plan = replace(self._plan, random_seed=self._rng.getrandbits(31))

@@ -46,13 +46,14 @@ class ClusterEngine:
         cluster: "Cluster",
         parcel: Parcel,
         corpus: Corpus,
+        learned: Path,
         settings: FuzzSettings,
         random_seed: int,
         caveats: Caveats,
         progress: Progress,
     ) -> None:
         self._cluster, self._parcel, self._corpus, self._settings = cluster, parcel, corpus, settings
-        self._caveats, self._progress = caveats, progress
+        self._learned, self._caveats, self._progress = learned, caveats, progress
         self._rng = random.Random(random_seed)
         self.tally = Tally()
         self.is_done = False
@@ -64,6 +65,12 @@ class ClusterEngine:
 
     def offer(self, data: bytes) -> None:
         """Each round starts from the corpus as it then is."""
+
+    def spare(self, cores: int) -> None:
+        """Its jobs have other machines' cores."""
+
+    def restart(self) -> News:
+        return News()
 
     def poll(self) -> News:
         news = next(self._news, None)
@@ -81,17 +88,22 @@ class ClusterEngine:
     def _round(self, seconds: float, stage: str) -> Iterator[News]:
         settings, began = replace(self._settings, time=seconds, jobs=1), self.tally.seconds
         inputs = list(map(self._corpus.read, self._corpus.sizes))
+        hints = self._learned.read_bytes() if self._learned.exists() else b""
         # More tasks than threads would run one after another, and stretch the round.
         jobs = max(min(self._settings.jobs, self._cluster.threads()), 1)
         running = {
-            self._cluster.submit(_fuzz, self._parcel, settings, self._rng.getrandbits(31), inputs): job
+            self._cluster.submit(_fuzz, self._parcel, settings, self._rng.getrandbits(31), inputs, hints): job
             for job in range(jobs)
         }
         tally = self.tally
         detail = (
             f"{jobs} jobs, {tally.executions:,} executions, {tally.edges:,} edges, {len(inputs):,} inputs"
         )
-        for _, part in self._cluster.as_they_end(running, self._progress, stage, seconds, detail):
+        for ended in self._cluster.watch(running, self._progress, stage, seconds, detail):
+            if not ended:
+                yield News()
+                continue
+            _, part = ended
             self._count(part.tally, began)
             self._caveats.merge(part.caveats)
             found = {data: round(began + moment, 3) for data, moment in part.news.found.items()}
@@ -124,12 +136,15 @@ def round_lengths(total: float) -> Iterator[float]:
         left -= length
 
 
-def _fuzz(parcel: Parcel, settings: FuzzSettings, random_seed: int, inputs: list[bytes]) -> _Part:
+def _fuzz(
+    parcel: Parcel, settings: FuzzSettings, random_seed: int, inputs: list[bytes], hints: bytes
+) -> _Part:
     build, format = parcel.open()
     news, caveats, failure, mebibytes = News(), Caveats(), None, 0
     with TemporaryDirectory(prefix="fuzzcars-") as scratch:
         corpus = Corpus(folder := CampaignFolder(Path(scratch)))
         corpus.add(inputs, "fuzzing")
+        folder.learned.write_bytes(hints)
         engine = AtherisEngine(build, format, folder, settings, random_seed, caveats)
         try:
             engine.start()

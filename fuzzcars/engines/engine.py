@@ -57,6 +57,12 @@ class Engine(Protocol):
     def offer(self, data: bytes) -> None:
         """Take in an input that has joined the corpus from elsewhere."""
 
+    def spare(self, cores: int) -> None:
+        """Leave this many of the jobs' cores to other work, until the next call."""
+
+    def restart(self) -> News:
+        """Go on from the corpus as it now is, and forget the inputs that have left it."""
+
     def poll(self) -> News:
         """Wait a little, and tell what has happened."""
 

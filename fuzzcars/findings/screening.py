@@ -21,7 +21,8 @@ def screen(
         waiting = [whole_batch]
         while waiting:
             batch = waiting.pop()
-            outcome = executor.run(*batch, stop_at_fault=True)
+            # An exception may leave a mess. Undefined behaviour may be too common for a fork each time.
+            outcome = executor.run(*batch, stop_at_fault=not executor.build.library)
             for sighting in outcome.sightings:
                 if sighting.fault.signature.kind != MEMORY_LEAK:
                     yield sighting

@@ -102,6 +102,11 @@ class Format:
         """From the lists that the format's own software keeps of its features."""
         return list(getattr(self._checks, "openers", list)())
 
+    @property
+    def is_bare(self) -> bool:
+        """It has nothing to show a model."""
+        return not (self.recipe or self.example_files or self.openers)
+
     def check_after(self, setup: str) -> Check:
         """What a seed for a target must pass where it follows a set-up."""
         return cast(Check, self._checks.check_after(setup)) if self._checks else Check()

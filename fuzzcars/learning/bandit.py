@@ -56,6 +56,11 @@ class Bandit(Generic[T]):
         arm = self._arms.setdefault(key, _Arm(prior, tuple(traits)))
         arm.prior = max(arm.prior, prior)
 
+    def raise_prior(self, key: T, prior: float) -> None:
+        """Of an arm that may be gone."""
+        if key in self._arms:
+            self.add(key, prior, ())
+
     def remove(self, key: T) -> None:
         del self._arms[key]
 

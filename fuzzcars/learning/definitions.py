@@ -36,9 +36,9 @@ class Definitions:
         uses = _varied(self._texts[False])[:_USES]
         mended: dict[str, set[str]] = {}
         for candidate in _varied(self._texts[True])[:_CANDIDATES]:
-            # Once some uses are known to want a definition, two of them tell whether this is one.
+            # Once some uses are known to want a definition, a few of them tell whether this is one.
             mendable = [use for use in uses if any(use in found for found in mended.values())]
-            screen = [*mendable[:1], *mendable[-1:]]
+            screen = mendable[:: len(mendable) // 2] if len(mendable) >= _FEWEST_KINDS else []
             if self._can_be_followed(candidate) and (
                 not screen or any(self._mends(candidate, u) for u in screen)
             ):

@@ -46,7 +46,9 @@ class Language:
         try:
             if self.grammar.quick_parse(text) is not None:
                 return True
-            return thoroughly and self.grammar.matches(text.encode(errors="surrogateescape"), _SECONDS_TO_MATCH)
+            return thoroughly and self.grammar.matches(
+                text.encode(errors="surrogateescape"), _SECONDS_TO_MATCH
+            )
         except TimeoutError:
             return False
 

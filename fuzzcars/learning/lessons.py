@@ -13,6 +13,7 @@ from fuzzcars.learning.phrases import Phrases
 from fuzzcars.learning.trials import Trial, Trials
 from fuzzcars.learning.words.arguments import Arguments
 from fuzzcars.learning.words.places import Places
+from fuzzcars.learning.words.revisits import Revisits
 from fuzzcars.learning.words.slots import Slot
 from fuzzcars.learning.words.templates import Template, template_around
 from fuzzcars.learning.words.vocabulary import Vocabulary
@@ -24,6 +25,8 @@ _MAX_TEMPLATED_WORDS = 1500
 _MAX_TEXT_LENGTH = 1000
 _MOST_SHARE = 0.6
 _TEMPLATES_FOR_HALF = 12
+_OWNER = re.compile(r"\b([A-Za-z]\w*) ?\. ?$")
+_EMPTY_LIST = re.compile(r"\[\s*\]|\{\s*\}")
 _NAME = re.compile(r"[A-Za-z_]\w+")
 
 
@@ -34,12 +37,14 @@ class Lessons:
         self.vocabulary = Vocabulary(language.grammar.literals, rng)
         self.phrases = Phrases(rng)
         self.places = Places(language, self.vocabulary, trials, rng, self._take_placed_word)
+        self.revisits = Revisits(self.phrases, trials, rng, self._take_use)
         self.arguments = Arguments(
-            language, self.phrases, self.vocabulary.placed, trials, rng, self._take_use
+            language, self.phrases, self.vocabulary.placed, trials, rng, self._take_use, self.revisits.know
         )
         self.contexts = Contexts(language, trials, rng)
         self._templates: dict[str, dict[Template, bool]] = defaultdict(dict)
         """For each word, its templates and whether the target accepted them."""
+        self._filled_brackets: set[str] = set()
         self._carried: set[tuple[str, str]] = set()
         values = (*earlier.values.values(), *language.format.hints.values.values())
         self._settled = {word for texts in values for text in texts for word in _NAME.findall(text)}
@@ -51,6 +56,18 @@ class Lessons:
             self.phrases.add(tree)
             if trial.novelty:
                 self.contexts.add(trial)
+            empty = _EMPTY_LIST.search(trial.text)
+            if empty and (bracket := empty[0][0]) not in self._filled_brackets:
+                filled = f"{trial.text[: empty.start() + 1]}3, 1, 2{trial.text[empty.end() - 1 :]}"
+                if (tree := self._language.tree(filled)) and self._trials.run(filled).accepted:
+                    self._filled_brackets.add(bracket)
+                    self.phrases.add(tree)
+
+    def aim(self) -> None:
+        """Turn to the words that have much uncovered code behind them."""
+        self.places.aim()
+        for word in self.vocabulary.unfinished():
+            self.revisits.plan(word, self.vocabulary.strings_behind(word))
 
     def open_plain_carriers(self) -> None:
         for symbol in self.places.carrier_symbols:
@@ -62,13 +79,17 @@ class Lessons:
         if len(trial.text) > _MAX_TEXT_LENGTH or not trial.accepted:
             return
         self.contexts.add(trial)
-        for unit in self._language.units(trial.text):
-            if tree := self._language.tree(unit.strip()):
-                self.places.add_text(tree, prior)
-                for token in (token for token in tree.tokens() if not self._language.is_fixed(token)):
-                    for word in _NAME.findall(tree.text_of(token))[:1]:
-                        if word in self.vocabulary:
-                            self._keep_template(word, tree, token, accepted=True)
+        for tree in self._trees_of_units(trial.text):
+            self.places.add_text(tree, prior)
+            self.phrases.add(tree)
+        self.take_templates(trial.text, accepted=True)
+
+    def take_templates(self, text: str, accepted: bool) -> None:
+        for tree in self._trees_of_units(text):
+            for token in (token for token in tree.tokens() if not self._language.is_fixed(token)):
+                for word in _NAME.findall(tree.text_of(token))[:1]:
+                    if word in self.vocabulary:
+                        self._keep_template(word, tree, token, accepted)
 
     def take_harvested(self, trial: Trial) -> None:
         self.take_example(trial, prior=0.5)
@@ -96,6 +117,9 @@ class Lessons:
             },
         )
 
+    def _trees_of_units(self, text: str) -> list[Tree]:
+        return list(filter(None, (self._language.tree(unit.strip()) for unit in self._language.units(text))))
+
     def _take_placed_word(self, trial: Trial, slot: Slot, word: str) -> None:
         is_bare = slot.follower != "(" and self.vocabulary.names_a_function(word)
         if (
@@ -104,7 +128,8 @@ class Lessons:
             and self._language.tree(f"{slot.before}{word}(){slot.after}")
         ):
             self.arguments.add(slot.called(), word)
-        self.arguments.add(slot, word)
+        for place in slot, *self.places.beside(slot):
+            self.arguments.add(place, word)
         for neighbour in self.vocabulary.unplaced_beside(word):
             self.arguments.add_guess(slot, neighbour)
         self._take_use(trial, slot, word)
@@ -113,6 +138,9 @@ class Lessons:
         if word not in self.vocabulary.placed:
             self.vocabulary.placed.add(word)
             self._trials.earned += _WORTH_OF_A_WORD
+        owner = _OWNER.search(slot.before)
+        if owner and owner[1] in self.vocabulary and not slot.is_quoted:
+            self.vocabulary.full_names.setdefault(word, f"{owner[1]}.{word}")
         self.contexts.add(trial)
         if not (tree := self._language.tree(trial.text)):
             return

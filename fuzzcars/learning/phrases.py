@@ -1,6 +1,7 @@
 """Short parts of texts that the target accepted. Texts that are built from them tend to be accepted too."""
 
 import math
+import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Collection
@@ -11,6 +12,8 @@ from fuzzcars.grammar.parsing.tree import Tree
 
 _MAX_LENGTH = 40
 _PER_KIND = 30
+_LIST = re.compile(r"[\[{][^,]+,[^,]+,[^,]+[\]}]")
+"""Code that walks a list does next to nothing with the shortest ones, so longer ones are a kind apart."""
 
 
 @dataclass
@@ -38,7 +41,8 @@ class Phrases:
         for symbol, start, end in tree.nodes:
             if end - start <= _MAX_LENGTH:
                 first = bisect_left(starts, start)
-                texts = self._kinds[symbol].setdefault(tokens[first][0], _Kind()).texts
+                kind = tokens[first][0] + " list" * bool(_LIST.fullmatch(tree.text, start, end))
+                texts = self._kinds[symbol].setdefault(kind, _Kind()).texts
                 if (entry := (bisect_left(starts, end) - first, tree.text[start:end])) not in texts:
                     insort(texts, entry, key=lambda entry: entry[0])
                     if len(texts) > _PER_KIND:
@@ -55,6 +59,11 @@ class Phrases:
         (kind,) = self._rng.choices(kinds, [kind.odds**2 for kind in kinds])
         kind.uses += 1
         return kind.texts[int(self._rng.random() ** 3 * len(kind.texts))][1]
+
+    def varied(self, symbol: str) -> str:
+        """Of any kind and any length alike. Empty if there is none."""
+        kinds = list(self._kinds[symbol].values())
+        return self._rng.choice(self._rng.choice(kinds).texts)[1] if kinds else ""
 
     def reward(self, symbol: str, texts: Collection[str]) -> None:
         for kind in self._kinds[symbol].values():

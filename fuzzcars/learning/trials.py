@@ -2,11 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from fuzzcars.core.feedback import Tracer, Verdict
-
-Origin = Literal["harvested", "learned"]
+from fuzzcars.core.records.fuzzing import Origin
 
 _COST_OF_A_DEATH = 200
 
@@ -25,6 +24,10 @@ class Trial(NamedTuple):
     novelty: int
     """The features that no made-up text had. They show that a word works, though a test may have run it."""
 
+    @property
+    def died(self) -> bool:
+        return self.cost == _COST_OF_A_DEATH
+
 
 class Trials:
     def __init__(self, tracer: Tracer) -> None:
@@ -35,6 +38,7 @@ class Trials:
         """Inputs that added coverage and are yet to be handed over."""
         self.spent = 0
         """The cost of all trials."""
+        self.spent_on_harvest = 0
         self.earned = 0.0
         """Grows with each find. Many small finds count for more than one large one."""
 
@@ -45,7 +49,9 @@ class Trials:
         return trial
 
     def run_harvested(self, text: str) -> Trial:
-        return self._trace(text, "harvested")
+        trial = self._trace(text, "harvested")
+        self.spent_on_harvest += trial.cost
+        return trial
 
     def note(self, text: str) -> Trial:
         """Count the coverage of an input that the campaign has already."""
@@ -58,7 +64,7 @@ class Trials:
         self.spent += cost
         gain = (features & ~self._covered).bit_count()
         self._covered |= features
-        if gain and origin:
+        if gain and origin and verdict is not Verdict.DIED:  # the tracer keeps those for the findings
             self.finds.append((data, origin))
             self.earned += gain**0.5
         return Trial(text, features, verdict is Verdict.ACCEPTED, cost, gain, features & ~self._tried)

@@ -12,12 +12,10 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTra
 from transformers.quantizers.auto import AutoHfQuantizer
 
 from fuzzcars.core.errors import BrokenRunError, InputError
-from fuzzcars.core.records.seeding import DEFAULT_MODEL, DEFAULT_REVISION, Precision
+from fuzzcars.core.records.seeding import LAST_MODEL_FILE, PINNED_REVISIONS, Precision
 from fuzzcars.model.precision import check_precision, default_precision
 
 _OTHER_WAYS = "Name another with --model, or use --method random, which needs none."
-_LAST_FILE = "generation_config.json"
-"""A download ends with this file, or with a note that there is none. Without it, end tokens go missing."""
 
 
 class Checkpoint(NamedTuple):
@@ -46,7 +44,7 @@ def read_model(name: str, device: torch.device, precision: Precision | None = No
     transformers.logging.disable_progress_bar()
     huggingface_hub.logging.set_verbosity_error()
     source, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
-    revision = revision or (DEFAULT_REVISION if source == DEFAULT_MODEL else "main")
+    revision = revision or PINNED_REVISIONS.get(source, "main")
     try:
         revision = _commit(source, revision) or revision  # a cached model never changes by itself
         network, tokenizer, precision = _read_or_download(source, device, precision, revision)
@@ -54,7 +52,7 @@ def read_model(name: str, device: torch.device, precision: Precision | None = No
     except torch.OutOfMemoryError as error:
         raise BrokenRunError(f"The model {name!r} does not fit on {device}.", _OTHER_WAYS) from error
     except Exception as error:  # each file format and each architecture fails in its own way
-        failure = BrokenRunError if name == DEFAULT_MODEL else InputError
+        failure = BrokenRunError if name in PINNED_REVISIONS else InputError
         raise failure(f"Cannot load the model {name!r}: {_first_line(error)}", _OTHER_WAYS) from error
     return Checkpoint(network, tokenizer, _commit(source, revision), precision)
 
@@ -63,7 +61,7 @@ def _read_or_download(
     source: str, device: torch.device, precision: Precision | None, revision: str
 ) -> tuple[Any, Any, Precision]:
     """The cache comes first, so that a model needs no network once its download has come to the end."""
-    if not Path(source).is_dir() and try_to_load_from_cache(source, _LAST_FILE, revision=revision):
+    if not Path(source).is_dir() and try_to_load_from_cache(source, LAST_MODEL_FILE, revision=revision):
         with contextlib.suppress(Exception):  # each missing file fails in its own way
             return _read(source, device, precision, revision=revision, local_files_only=True)
     return _read(source, device, precision, revision=revision)

@@ -1,7 +1,7 @@
-"""Smaller texts of the same grammar, for minimising an input that fails."""
+"""Smaller texts of the same grammar, for minimising an input that fails and trimming one that is new."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.parsing.tree import Node, Tree
@@ -11,6 +11,9 @@ _Cut = tuple[int, int, list[Node]]
 """A start and an end, and the nodes between them that stay."""
 
 _NESTED_PER_NODE = 8
+_NODES_TRIMMED = 600
+_LEAST_CUT = 0.08
+"""The share of a text below which a cut is not worth a try."""
 
 
 def smaller_texts(grammar: Grammar, data: bytes) -> Iterator[bytes]:
@@ -31,6 +34,33 @@ def smaller_texts(grammar: Grammar, data: bytes) -> Iterator[bytes]:
             seen.add(hash(variant))
             if grammar.spans(smaller) is not None:
                 yield variant
+
+
+def trimmed(grammar: Grammar, data: bytes, is_as_good: Callable[[bytes], bool], tries: int) -> bytes:
+    """Quicker than `smaller_texts`, and less thorough: one parse, and its largest cuts first.
+
+    A text that does not parse loses halves, quarters and eighths instead.
+    """
+    text = data.decode(errors="surrogateescape")
+    tree, separator = Tree(text, grammar.spans(text) or ()), separator_of(grammar)
+    cuts = {
+        (start, end, separator.join(map(tree.text_of, kept)))
+        for number in range(min(len(tree.nodes), _NODES_TRIMMED))
+        for start, end, kept in _cuts(grammar, tree, number)
+    } or {(len(text) * i // n, len(text) * (i + 1) // n, "") for n in (2, 4, 8) for i in range(n)}
+    made: list[tuple[int, int, str]] = []
+    for cut in sorted(cuts, key=lambda cut: (len(cut[2]) - (cut[1] - cut[0]), cut)):
+        start, end, rest = cut
+        if not tries or end - start - len(rest) < len(data) * _LEAST_CUT:
+            break
+        if all(end <= other[0] or other[1] <= start for other in made):
+            shorter = text
+            for begin, stop, fragment in sorted([*made, cut], reverse=True):
+                shorter = Tree(shorter, ()).replaced(begin, stop, fragment, separator)
+            tries -= 1
+            if len(variant := shorter.encode(errors="surrogateescape")) < len(data) and is_as_good(variant):
+                made, data = [*made, cut], variant
+    return data
 
 
 def _cuts(grammar: Grammar, tree: Tree, number: int) -> Iterator[_Cut]:

@@ -3,7 +3,14 @@
 MISSING = "\N{EN DASH}"
 
 
-ORIGIN_NAMES = {"examples": "examples", "user": "your inputs", "seeds": "seeds", "fuzzing": "fuzzing"}
+ORIGIN_NAMES = {
+    "examples": "examples",
+    "user": "your inputs",
+    "harvested": "its tests and docs",
+    "learned": "learning",
+    "seeds": "seeds",
+    "fuzzing": "fuzzing",
+}
 
 
 def number(value: float | None) -> str:

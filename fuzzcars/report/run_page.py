@@ -5,13 +5,21 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from fuzzcars.core.records.run import Measurement, Origin, RunRecord
+from fuzzcars.core.records.fuzzing import Effort, Origin
+from fuzzcars.core.records.run import Measurement, RunRecord
 from fuzzcars.report.charts import Curve, time_chart
 from fuzzcars.report.figures import ORIGIN_NAMES
 from fuzzcars.report.pages import render
 
 _SAMPLES = 4
-_SERIES: dict[Origin, int] = {"examples": 6, "user": 2, "seeds": 1, "fuzzing": 0}
+_SERIES: dict[Origin, int] = {
+    "examples": 6,
+    "user": 2,
+    "harvested": 3,
+    "learned": 4,
+    "seeds": 1,
+    "fuzzing": 0,
+}
 
 
 class _Contribution(NamedTuple):
@@ -20,6 +28,7 @@ class _Contribution(NamedTuple):
     inputs: int
     added: int
     covered: int
+    effort: Effort | None
 
 
 def render_run(record: RunRecord) -> str:
@@ -30,18 +39,19 @@ def render_run(record: RunRecord) -> str:
         files = measurement.coverage.files
         values = {
             "chart": _lines_over_time(measurement),
-            "origins": list(_contributions(measurement)),
+            "origins": list(_contributions(record, measurement)),
             "files": sorted(files, key=lambda file: file.totals.lines_covered - file.totals.lines_total),
         }
     return render("run.html", record=record, seed_count=len(seeds), samples=samples, **values)
 
 
-def _contributions(measurement: Measurement) -> Iterator[_Contribution]:
+def _contributions(record: RunRecord, measurement: Measurement) -> Iterator[_Contribution]:
     before = 0
     for entry in measurement.by_origin:
         covered = entry.totals.lines_covered
         label = ORIGIN_NAMES[entry.origin].capitalize()
-        yield _Contribution(label, _SERIES[entry.origin], entry.inputs, covered - before, covered)
+        effort = record.effort(entry.origin)
+        yield _Contribution(label, _SERIES[entry.origin], entry.inputs, covered - before, covered, effort)
         before = covered
 
 

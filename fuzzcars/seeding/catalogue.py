@@ -29,20 +29,33 @@ class Catalogue:
     listed_openers: Sequence[str] = ()
     """From the lists that the format's own software keeps of its features."""
 
+    example_parts: Sequence[str] = ()
+    """The examples, cut into parts such as the model is to write."""
+
     @classmethod
     def load(cls, format: Format, use_examples: bool) -> "Catalogue":
         files = format.example_files
         # The model may know nothing of this language, so the trie needs more attempts to learn from.
         plain_recipe = Recipe(f"Write a short example of {format.name}.", attempts_per_opener=16)
+        recipe = format.recipe or plain_recipe
+        examples = [path.read_text("utf-8-sig", "replace") for path in files] if use_examples else []
         return cls(
-            format.recipe or plain_recipe,
+            recipe,
             format.setups or [""],
             format.openers or [""],
-            [path.read_text("utf-8-sig", "replace") for path in files] if use_examples else [],
+            examples,
             () if files else _derived_examples(format),
             format.check_after,
             format.listed_openers,
+            [part for example in examples for part in _parts_of(example, format, recipe)],
         )
+
+
+def _parts_of(example: str, format: Format, recipe: Recipe) -> list[str]:
+    if recipe.unit is None:
+        return [example.strip()]
+    spans = format.grammar.spans(example) or []
+    return [example[s.start : s.end] + (recipe.stop_at or "") for s in spans if s.symbol == recipe.unit]
 
 
 def _derived_examples(format: Format) -> list[str]:

@@ -2,6 +2,9 @@
 
 import re
 
+from msgspec.structs import replace
+
+from fuzzcars.core.records.seeding import SeedingSettings
 from fuzzcars.formats import Format
 
 _NAME = re.compile(r"\b[A-Z][\w+#]*(?: [A-Z][\w+#]*)*(?: \d+(?:\.\d+)*\b)?")
@@ -10,10 +13,12 @@ _ARTICLE = re.compile(r"^(?:An?|The) ")
 _LEADING_COMMENT = re.compile(r"\s*(?://|#)+(.*)")
 
 
-def language_name(given: str | None, description: str, format: Format | None) -> str:
+def with_language(settings: SeedingSettings, description: str, format: Format | None) -> SeedingSettings:
     """The given name, else one from the target's description, else from the grammar's comment or file."""
-    if given:
-        return given
+    return replace(settings, language=settings.language or _language_name(description, format))
+
+
+def _language_name(description: str, format: Format | None) -> str:
     comment = format and _LEADING_COMMENT.match(format.grammar.lark_text)
     of_grammar = _names(comment[1])[:1] if comment else []
     # A description also names the program and its features, so it takes a sign that a name is the language's.
@@ -29,7 +34,7 @@ def language_name(given: str | None, description: str, format: Format | None) ->
 
 
 def _names(sentence: str) -> list[str]:
-    """Its proper names, each with its version. A first word that has only a capital to show for it is none."""
+    """Its proper names, each with its version. A capital alone does not make the first word one."""
     sentence = _ARTICLE.sub(lambda article: article[0].lower(), sentence.strip())
     return [
         name[0]

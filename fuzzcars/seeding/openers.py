@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from fuzzcars.core.check import Check
 from fuzzcars.core.feedback import SourceLine
+from fuzzcars.seeding.catalogue import Catalogue
 from fuzzcars.seeding.words import words
 
 _FAILURES_TO_GIVE_UP = 2
@@ -50,6 +51,13 @@ class Openers:
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
         self._all: dict[str, Opener] = {}
+
+    @staticmethod
+    def of(catalogue: Catalogue, rng: random.Random) -> "Openers":
+        openers = Openers(rng)
+        openers.add(catalogue.openers, "catalogue")
+        openers.add(catalogue.listed_openers, "lists")
+        return openers
 
     def add(self, texts: Iterable[str], source: str) -> None:
         for text in texts:

@@ -59,7 +59,7 @@ class Rounds:
         self._open_scenes: list[Scene] = []
         self._written: dict[tuple[Scene, bool], list[Part]] = defaultdict(list)  # by whether they close it
 
-        example_parts = [part for example in catalogue.examples for part in self._parts_of(example)]
+        example_parts = catalogue.example_parts
         self._example_parts = frozenset(example_parts)
         self._saved_parts: set[str] = set()
         self._kept_texts = list(catalogue.examples)
@@ -68,9 +68,7 @@ class Rounds:
         self._assembler.know_examples(catalogue.examples)
 
         self._closing = [Opener(text, "closing") for text in recipe.closing_openers]
-        self._openers = Openers(rng)
-        self._openers.add(catalogue.openers, "catalogue")
-        self._openers.add(catalogue.listed_openers, "lists")
+        self._openers = Openers.of(catalogue, rng)
         unused = alternative_openers(format, rng, recipe.unit, seen=catalogue.examples)
         self._openers.add(
             (self._names.rebind(opener, catalogue.setups[0], rng) for opener in unused), "grammar"
@@ -180,13 +178,3 @@ class Rounds:
             return False
         # What looked like its end may lie in a comment, and then no other part can follow it.
         return self._recipe.parts_per_seed == 1 or self._grammar.holds(to_bytes(f"{part}\n{part}"))
-
-    def _parts_of(self, example: str) -> list[str]:
-        if self._recipe.unit is None:
-            return [example.strip()]
-        spans = self._grammar.spans(example) or []
-        return [
-            example[s.start : s.end] + (self._recipe.stop_at or "")
-            for s in spans
-            if s.symbol == self._recipe.unit
-        ]

@@ -1,6 +1,8 @@
 """Writing a folder of distinct, valid seeds."""
 
+import itertools
 import random
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,12 +16,14 @@ from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.seeding import Method, Prompt, Seeding, SeedingSettings, SeedPart
 from fuzzcars.formats import Format
 from fuzzcars.grammar.octets import to_bytes
+from fuzzcars.learning.words.vocabulary import Vocabulary
 from fuzzcars.sampling.api import load_model, make_sampler
 from fuzzcars.sampling.deriving import DerivingSampler
 from fuzzcars.sampling.requests import Request
 from fuzzcars.seeding.assembly import Draft, Part
 from fuzzcars.seeding.catalogue import Catalogue, no_check
 from fuzzcars.seeding.ledger import Ledger
+from fuzzcars.seeding.plain import plain_prompt, plain_request
 from fuzzcars.seeding.rounds import Rounds
 
 if TYPE_CHECKING:
@@ -27,6 +31,10 @@ if TYPE_CHECKING:
     from fuzzcars.sampling.sampler import Sampler
 
 _SEEDS_BETWEEN_RECORDS = 25
+_QUESTIONS = range(16, 64)
+"""At a time."""
+_LONGEST_ANSWER = 200
+_LEAST_YIELD = 0.08
 
 
 class Seeder:
@@ -76,6 +84,8 @@ class Seeder:
         if settings.prompt is not None:
             record.shortfall = _answer(Prompt(settings.prompt), sampler, check_after(""), ledger)
         else:
+            if tracer and settings.language and self._format.is_bare and ledger.uses_model:
+                _ask_by_name(settings.language, self._format, tracer, sampler, ledger)
             rounds = Rounds(self._format, catalogue, check_after, ledger, rng, tracer if steer else None)
             if isinstance(sampler, DerivingSampler):
                 sampler = DerivingSampler(rounds.derive, ledger.note_cost)
@@ -97,6 +107,32 @@ def _target_check(catalogue: Catalogue, tracer: Tracer | None) -> Callable[[str]
         catalogue.check_after(setup)
         & Check(complete=lambda text: tracer.trace(to_bytes(setup + text)).verdict is not Verdict.REFUSED)
     )
+
+
+def _ask_by_name(
+    language: str, format: Format, tracer: Tracer, sampler: "Sampler | DerivingSampler", ledger: Ledger
+) -> None:
+    """Each seed is an answer about one of the target's words. It ends early if the model does badly."""
+    vocabulary = Vocabulary(format.grammar.literals, random.Random(0))
+    deque(vocabulary.read(tracer.sources()), maxlen=0)
+    vocabulary.weigh(tracer.source_lines())
+    prompts = itertools.cycle([plain_prompt(language, word) for word in vocabulary.uncovered() or [""]])
+    check = Check(
+        lambda text: len(text) <= _LONGEST_ANSWER,
+        lambda text: bool(text.strip()) and tracer.trace(text.encode()).verdict is not Verdict.REFUSED,
+    )
+    while (missing := ledger.missing) and not ledger.spent_budget:
+        asked = min(max(2 * missing, _QUESTIONS.start), _QUESTIONS.stop)
+        requests = [plain_request(prompt, check) for prompt in itertools.islice(prompts, asked)]
+        for sample in sampler.run(requests, ledger.tokens_left, ledger.seconds_left):
+            ledger.save(
+                Draft(
+                    "", [Part(SeedPart(ledger.prompt_number(sample.request.prompt), "", sample.text, "word"))]
+                )
+            )
+        ledger.publish()
+        if missing - ledger.missing < asked * _LEAST_YIELD:
+            return
 
 
 def _answer(prompt: Prompt, sampler: "Sampler | DerivingSampler", check: Check, ledger: Ledger) -> str | None:

@@ -20,8 +20,13 @@ from fuzzcars.targets.linking import linked_libraries
 from fuzzcars.targets.process_group import run
 from fuzzcars.targets.sources import configured_source
 
-_REPLAY_SERVER, _HALT = (
-    Unit(Path(__file__).parent.parent / "worker" / name, ("-O2", "-fPIC")) for name in ("replay.c", "halt.c")
+_REPLAY_SERVER, _HALT, _COMPARISONS = (
+    Unit(Path(__file__).parent.parent / "worker" / name, ("-O2", "-fPIC"))
+    for name in ("replay.c", "halt.c", "comparisons.c")
+)
+_SHARED_FLAGS = (
+    *("-shared", "-Wl,-Bsymbolic"),
+    *(f"-Wl,--wrap=__sanitizer_cov_trace_const_cmp{size}" for size in (4, 8)),
 )
 _COMMON_FLAGS = ("-fPIC", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")
 _FUZZING_FLAGS = (
@@ -88,14 +93,19 @@ def _build_c(target: Target, progress: Progress) -> Build:
     coverage = [*_units(target, root, _COVERAGE_FLAGS), _REPLAY_SERVER]
 
     compiler = Compiler(target.name, root)
-    objects = {unit: str(path) for unit, path in compiler.objects(fuzzing + coverage, progress).items()}
+    compiled = compiler.objects([*fuzzing, *coverage, _COMPARISONS], progress)
+    objects = {unit: str(path) for unit, path in compiled.items()}
     fuzzing_objects = tuple(objects[unit] for unit in fuzzing)
     # A program first: unlike a shared object, it does not link while a symbol is missing.
     # Of UBSan it gets only the runtime, which prints the stack of a crash.
     runtimes = ["-fprofile-instr-generate", "-fsanitize=undefined"]
     replayer = _link(target, root, "replay", [objects[unit] for unit in coverage], runtimes)
     library = _link(
-        target, root, "target.so", fuzzing_objects, ["-shared", "-Wl,-Bsymbolic", *instrumentation]
+        target,
+        root,
+        "target.so",
+        [*fuzzing_objects, objects[_COMPARISONS]],
+        [*_SHARED_FLAGS, *instrumentation],
     )
     sources, libraries = compiler.content_digest(fuzzing), linked_libraries(target, root)
     opaque = [library for library in libraries if not library.is_instrumented]

@@ -43,6 +43,7 @@ _SCHEDULE = "-entropic=0"
 _PURGING = "-purge_allocator_interval=10"
 # libFuzzer would save each shorter form of an input too. The grammar mutator keeps inputs short by itself.
 _ONLY_NEW_COVERAGE = "-reduce_inputs=0"
+_SECONDS_OF_A_NAP = 0.005
 
 
 class _Spare:
@@ -83,13 +84,10 @@ class _Spare:
         atheris.Fuzz()
 
     def _load_mutator(self, source: str) -> None:
-        from fuzzcars.formats import Format
-        from fuzzcars.mutation import Mutator
+        from fuzzcars.worker.mutating import GuidedMutator
 
         corpus = (data for data in map(_read, sorted(Path(self._plan.queue).iterdir())) if data)
-        format = Format.load(source)
-        format.grammar.spans("\0")  # builds its parsers now, and not again in each child
-        self._mutator = Mutator(format, self._rng, _mutate_bytes, corpus)
+        self._mutator = GuidedMutator(source, self._plan, self._rng, _mutate_bytes, corpus)
         if glue := self._runner.job.glue:
             from atheris import custom_mutator
 
@@ -100,7 +98,7 @@ class _Spare:
         if not self._is_fuzzing:
             return b" "  # the spare would not run a mutant anyway
         started = time.perf_counter()
-        mutant = self._mutator.mutate(data, max_size)
+        mutant = self._mutator.mutate(data, max_size, started)
         self._status.mutator_seconds += time.perf_counter() - started
         self._status.mutations += 1
         return mutant
@@ -111,15 +109,16 @@ class _Spare:
                 self._catch_up(data)
                 return
             self._start_fuzzing()
-        if (
-            self._failed is not None
-        ):  # libFuzzer took it for a good input, and saved it if it reached new code
+        if self._failed is not None:  # libFuzzer took it for a good input, and may have saved it
             saved = f"{self._plan.found}/{input_name(self._failed)}"
             if os.access(saved, os.F_OK):  # far quicker than a removal, which the warden must look at
                 Path(saved).unlink(missing_ok=True)
             self._failed = None
         if self._fatal and data in self._fatal:
             return
+        while self._status.paused:
+            self._status.phase = WAITING
+            time.sleep(_SECONDS_OF_A_NAP)
         told = self._runner.run(data)
         if told == FAILED:
             self._failed = data
@@ -136,6 +135,8 @@ class _Spare:
         self._has_begun = status.ready = True
         signal.setitimer(signal.ITIMER_REAL, 0)  # libFuzzer's alarm
         self._rng.seed(self._rng.random())  # or each child would make the same mutants
+        if self._plan.grammar:
+            self._mutator.catch_up()  # or each child would have to
         executions, taped = status.executions, status.taped
         self._is_fuzzing = runner.started_threads() or self._guard.fork()
         if not self._is_fuzzing:

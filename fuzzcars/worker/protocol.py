@@ -30,6 +30,9 @@ Arcs = dict[str, list[tuple[int, int]]]
 class FuzzPlan(Struct, frozen=True, kw_only=True):
     grammar: str | None
     """What the mutator loads. None leaves mutation to libFuzzer."""
+    learned: str
+    favourites: str
+    """Two files that the mutator reads whenever they change. Neither need exist."""
     random_seed: int
     queue: str
     found: str
@@ -171,6 +174,7 @@ class Status(ctypes.Structure):
         ("ready", ctypes.c_bool),  # the target is loaded
         ("branched", ctypes.c_bool),  # a Python target has taken a condition both ways
         ("unawaited", ctypes.c_bool),  # it has made a coroutine and dropped it
+        ("paused", ctypes.c_bool),  # other work has its core for now
         ("phase", ctypes.c_int64),
         ("runner", ctypes.c_int64),  # the id of the process that the phase and the limits are about
         ("timeout", ctypes.c_double),

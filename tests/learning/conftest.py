@@ -52,6 +52,9 @@ class LineTracer:
         self.covered |= features
         return Trace(features, verdict)
 
+    def sources(self):
+        return [SOURCE]
+
     def source_lines(self):
         functions = filter(callable, vars(shop).values())
         executable = {line for function in functions for *_, line in function.__code__.co_lines()}
@@ -80,13 +83,14 @@ class Project:
 
     def learner(self, has_grammar=True, harvest=True):
         format = Format.load(self.grammar) if has_grammar else None
-        return Learner(format, self.tracer, [self.root], [SOURCE], Random(0), self.hints, harvest)
+        return Learner(format, self.tracer, [self.root] * harvest, Random(0), self.hints)
 
     def learn(self, **options):
         """All that a learner finds before it is exhausted."""
         learner = self.learner(**options)
         finds = list(learner.work(60))
         assert learner.exhausted
+        learner.save()
         return finds
 
 

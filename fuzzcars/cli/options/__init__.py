@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.core.formats import with_start
@@ -25,6 +26,11 @@ class Duration(click.ParamType[float]):
         if not match:
             self.fail(f"{value!r} is no duration. Write 60, 90s, 10m or 2h.", param, ctx)
         return float(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
+
+
+def is_given(name: str) -> bool:
+    """Has the user set this option of the running command?"""
+    return click.get_current_context().get_parameter_source(name) not in (ParameterSource.DEFAULT, None)
 
 
 def stacked(*options: Decorator) -> Decorator:
@@ -73,7 +79,7 @@ out_option = click.option(
     help="The campaign's folder.  [default: corpus/<target>]",
 )
 no_examples_option = click.option(
-    "--no-examples", is_flag=True, help="Leave out the format's bundled examples."
+    "--no-examples", is_flag=True, help="Leave out the format's examples, and the target's tests and docs."
 )
 random_seed_option = click.option(
     "--seed",

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from typing import Any
 
 import click
-from click.core import ParameterSource
 from msgspec.structs import replace
 
+from fuzzcars.cli.options import is_given
 from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.records.fuzzing import FuzzSettings
 
@@ -30,7 +30,7 @@ def cluster_option(function: Callable[..., Any]) -> Callable[..., Any]:
         from fuzzcars.cluster.scheduler import open_cluster
 
         with open_cluster(cluster) as opened:
-            if click.get_current_context().get_parameter_source("jobs") is ParameterSource.DEFAULT:
+            if not is_given("jobs"):
                 fuzzing = replace(fuzzing, jobs=max(opened.threads(), 1))
             return function(cluster=opened, fuzzing=fuzzing, **values)
 

@@ -50,6 +50,7 @@ def seeding_options(count: int = _DEFAULTS.count, choose_method: bool = True) ->
         click.option("--count", type=click.IntRange(min=0), default=count, help="How many texts to write."),
         click.option("--prompt", help="One fixed prompt for the model."),
         click.option("--prompt-file", type=click.Path(path_type=Path), help="Read the prompt from a file."),
+        click.option("--language", help="What the model is told that it writes.  [default: by the target]"),
         click.option("--model", default=_DEFAULTS.model, help="A Hugging Face name[@revision], or a folder."),
         click.option("--device", help="cpu, cuda, cuda:1, ...  [default: a GPU where there is one]"),
         click.option(

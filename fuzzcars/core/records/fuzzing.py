@@ -7,6 +7,7 @@ from msgspec import Struct
 from fuzzcars.core.records.findings import Finding
 
 MutatorName = Literal["grammar", "bytes"]
+Origin = Literal["examples", "user", "harvested", "learned", "seeds", "fuzzing"]
 LONGEST_INPUT = 1 << 20
 """Bytes. Fuzzing sees only this much of a longer input."""
 
@@ -29,6 +30,15 @@ class MemoryPoint(Struct, frozen=True):
     mebibytes: int
 
 
+class Effort(Struct):
+    """What one source of inputs has cost and brought."""
+
+    seconds: float = 0.0
+    """Of one core."""
+    edges: int = 0
+    """Of the coverage build, which it reached before any other source did."""
+
+
 class Fuzzing(Struct, kw_only=True):
     """One sitting. A campaign that was continued has several."""
 
@@ -47,6 +57,8 @@ class Fuzzing(Struct, kw_only=True):
     memory: list[MemoryPoint] = []
     """The resident memory of the largest worker, at up to a few hundred moments."""
     found_at: dict[str, float] = {}
-    """For each file that fuzzing added to queue/, the seconds into this sitting."""
+    """For each file that this sitting added to queue/, the seconds into it."""
+    efforts: dict[Origin, Effort] = {}
+    """The learning before the sitting is included."""
     findings: list[Finding] = []
     """Those hit in this sitting, as the workers saw them. `RunRecord.findings` has the checked ones."""

@@ -1,16 +1,12 @@
 """run.json: all that is known about a campaign."""
 
-from typing import Literal
-
 from msgspec import Struct, field
 
 from fuzzcars.core.records import Document
 from fuzzcars.core.records.coverage import Coverage, Totals
 from fuzzcars.core.records.findings import Finding
-from fuzzcars.core.records.fuzzing import Fuzzing
+from fuzzcars.core.records.fuzzing import Effort, Fuzzing, Origin
 from fuzzcars.core.records.seeding import Seeding
-
-Origin = Literal["examples", "user", "seeds", "fuzzing"]
 
 
 class OriginCoverage(Struct, frozen=True):
@@ -50,7 +46,7 @@ class RunRecord(Document, kw_only=True):
     seedings: list[Seeding] = field(default_factory=list)
     fuzzings: list[Fuzzing] = field(default_factory=list)
     origins: dict[str, Origin] = field(default_factory=dict)
-    """Of each starting input, by its name in queue/."""
+    """Of each input that fuzzing did not find, by its name in queue/."""
     measurement: Measurement | None = None
     """None until a run has got that far."""
     findings: list[Finding] = field(default_factory=list)
@@ -61,6 +57,13 @@ class RunRecord(Document, kw_only=True):
     """What the latest run left unchecked, each as a sentence."""
     broken: str | None = None
     """Why the latest run proves nothing."""
+
+    def effort(self, origin: Origin) -> Effort | None:
+        """Of all runs together. None where no time was counted."""
+        efforts = [sitting.efforts[origin] for sitting in self.fuzzings if origin in sitting.efforts]
+        if origin == "seeds":
+            efforts += [Effort(s.cost.seconds) for s in self.seedings if not s.ran_beside_fuzzing]
+        return Effort(sum(e.seconds for e in efforts), sum(e.edges for e in efforts)) if efforts else None
 
     @property
     def below_floor(self) -> bool:

@@ -14,6 +14,10 @@ PRECISIONS: tuple[Precision, ...] = get_args(Precision)
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEFAULT_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+LARGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+PINNED_REVISIONS = {DEFAULT_MODEL: DEFAULT_REVISION, LARGE_MODEL: "31b70e2e869a7173562077fd711b654946d38674"}
+LAST_MODEL_FILE = "generation_config.json"
+"""A download ends with this file, or with a note that there is none. Without it, end tokens go missing."""
 DEFAULT_MAX_TOKENS = 256
 
 
@@ -59,7 +63,7 @@ class SeedingSettings(Struct, frozen=True, kw_only=True):
     prompt: str | None = None
     """One fixed prompt, in place of the catalogue's prompts and openers."""
     language: str | None = None
-    """The name by which the model is asked for the language. None looks for one in the grammar."""
+    """The name by which the model is asked for the language. With None, it is not asked by name."""
     use_examples: bool = True
     token_budget: int | None = None
     """None grows with `count`."""
@@ -129,5 +133,7 @@ class Seeding(Struct, kw_only=True):
     """The cost so far at up to a few hundred moments, for the acceptance rate over time."""
     prompts: list[Prompt] = []
     seeds: list[Seed] = []
+    ran_beside_fuzzing: bool = False
+    """Under a budget. It then has no count, and its time is among the sitting's efforts."""
     shortfall: str | None = None
     """Why there are fewer seeds than `settings.count`."""

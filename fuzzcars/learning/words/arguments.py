@@ -9,29 +9,15 @@ from typing import NamedTuple
 from fuzzcars.learning.language import Language
 from fuzzcars.learning.phrases import Phrases
 from fuzzcars.learning.trials import Steps, Trial, Trials
-from fuzzcars.learning.words.slots import Slot
+from fuzzcars.learning.words.slots import MOST_ITEMS, ItemList, Items, Slot
 from fuzzcars.mutation.tokens import is_quoted
 
 _TRIES_BY_VISIT = (5, 10, 20, 30)
 """Every word gets a few tries before any gets many."""
 _TRIES_EARNED = 4
 _MOST_TRIES = 120
-_MOST_ITEMS = 5
 _REMEMBERED_LISTS = 200
 _BRACKETS = re.compile(r"\s*\(((?:[^()]|\([^()]*\))*)\)")
-
-Items = tuple[str, ...]
-
-
-class _List(NamedTuple):
-    """Where a list can stand after a slot."""
-
-    span: tuple[int, int]
-    """In the text after the slot."""
-    item: str
-    """The symbol of its items."""
-    mark: str
-    """What stands between them."""
 
 
 class _Call(NamedTuple):
@@ -53,6 +39,7 @@ class Arguments:
         trials: Trials,
         rng: Random,
         on_find: Callable[[Trial, Slot, str], None],
+        on_searched: Callable[[str, Slot, ItemList, Items, tuple[bool, int]], None],
     ) -> None:
         self._language = language
         self._phrases = phrases
@@ -60,10 +47,11 @@ class Arguments:
         self._trials = trials
         self._rng = rng
         self._on_find = on_find
+        self._on_searched = on_searched
         self._fresh: deque[_Call] = deque()
         self._again: deque[_Call] = deque()
         self._known: set[tuple[str, str, bool]] = set()
-        self._lists: dict[tuple[str, str], _List | None] = {}
+        self._lists: dict[tuple[str, str], ItemList | None] = {}
         self._served: dict[str, deque[Items]] = {}
 
     def add(self, slot: Slot, word: str) -> None:
@@ -102,7 +90,7 @@ class Arguments:
         tries, record = _TRIES_BY_VISIT[visit], (False, 0)
         while len(tried) < min(tries, _MOST_TRIES) and (items := self._propose(shape, best, tried)):
             tried.add(items)
-            trial = self._trials.run(self._written(slot, word, shape, items))
+            trial = self._trials.run(shape.after(slot, word, items))
             # The first string that is accepted is a slot for words, though it shows nothing itself.
             outcome = trial.accepted, any(map(is_quoted, items))
             if trial.novelty or (trial.accepted and outcome not in outcomes):
@@ -118,10 +106,11 @@ class Arguments:
             if standing > record or (trial.novelty and trial.accepted):
                 best, record = items, standing
             yield True
+        self._on_searched(word, slot, shape, best, record)
         if visit + 1 < len(_TRIES_BY_VISIT) and (not visit or has_paid or not (record[0] or is_guess)):
             self._again.append(_Call(slot, word, visit + 1, best, is_guess))
 
-    def _propose(self, shape: _List, best: Items, tried: set[Items]) -> Items | None:
+    def _propose(self, shape: ItemList, best: Items, tried: set[Items]) -> Items | None:
         # A string is a slot for more words, so one is always tried.
         strings = [(text,) for text in self._phrases.simplest(shape.item) if is_quoted(text)][:1]
         if strings and strings[0] not in tried:
@@ -136,12 +125,12 @@ class Arguments:
                 items = (item,) * self._rng.choice((1, 2, 3))
             else:
                 at = self._rng.randrange(len(best) + 1)
-                items = (*best[:at], item, *best[at + 1 :])[:_MOST_ITEMS]
+                items = (*best[:at], item, *best[at + 1 :])[:MOST_ITEMS]
             if items not in tried:
                 return items
         return None
 
-    def _find_lists(self, slot: Slot, word: str) -> Iterator[_List]:
+    def _find_lists(self, slot: Slot, word: str) -> Iterator[ItemList]:
         """The grammar's lists that fit right after the word, or within a bracket that opens there."""
         grammar = self._language.grammar
         repeated = dict.fromkeys(
@@ -157,13 +146,9 @@ class Arguments:
         span = brackets.span(1) if brackets else (0, 0)
         for item, mark in ranked:
             samples = self._phrases.simplest(item)[:3]
-            shape = _List(span, item, mark or " ")
-            texts = [self._written(slot, word, shape, (sample, sample)) for sample in samples]
+            shape = ItemList(span, item, mark or " ", self._language.separator)
+            texts = [shape.after(slot, word, (sample, sample)) for sample in samples]
             if texts and all(map(self._language.tree, texts)) and (brackets or mark == " "):
                 unit = self._language.unit
                 if not unit or item != unit.rule:
                     yield shape
-
-    def _written(self, slot: Slot, word: str, shape: _List, items: Items) -> str:
-        head, tail = slot.after[: shape.span[0]] or self._language.separator, slot.after[shape.span[1] :]
-        return slot.before + word + head + shape.mark.join(items) + tail

@@ -1,7 +1,7 @@
 """Finding by trial the slots in which the target's words work."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -17,6 +17,10 @@ _USUAL_HITS_PER_TRIAL = 0.05
 _MAX_SLOTS = 4000
 _SLOTS_PER_ROUND = 10
 _WORDS_PER_TURN = 6
+_LINES_OF_A_USUAL_SLOT = 8
+_AIMED_SLOTS = 3
+_CARRIERS_TRIED = 1000
+_WORTH_OF_A_NAMED_CARRIER = 3
 _REACH = 4
 _SURE_NOVELTY = 5
 _MOST_LEADS = 12
@@ -54,8 +58,9 @@ class Places:
         self._on_hit = on_hit
         self._slots: Bandit[Slot] = Bandit(patience=20, memory=0.97, least_rate=1e-4, capacity=_MAX_SLOTS)
         self._progress: dict[Slot, _Progress] = {}
+        self._strings_after: dict[str, list[Slot]] = defaultdict(list)
         self._links: list[Slot] = []
-        self._settings: set[tuple[str, ...]] = set()
+        self._settings: set[tuple[object, ...]] = set()
 
     @property
     def carrier_symbols(self) -> list[str]:
@@ -70,7 +75,7 @@ class Places:
         """A slot whose carrier is to be exchanged for others."""
         self._links.append(slot)
 
-    def add_carrier(self, symbol: str, text: str, kind: str) -> None:
+    def add_carrier(self, symbol: str, text: str, kind: str, worth: float = 1) -> None:
         """Open the slots that follow a phrase. If it has no members, the target refuses even to look."""
         if len(text) > _MAX_CARRIER_LENGTH:
             return
@@ -78,8 +83,30 @@ class Places:
         bare = (slot.before + NONSENSE + slot.after for slot in slots if slot.follower != "(")
         has_members = any(self._trials.run(text).accepted for text in bare)
         for slot in slots:
-            prior = (8 if slot.follower == "(" else 1) * (3 if has_members else 0.3) / (len(text) + 4)
+            prior = worth * (8 if slot.follower == "(" else 1) * (3 if has_members else 0.3) / (len(text) + 4)
             self._open(slot, prior, [(slot.role, slot.follower, slot.arguments), (kind, has_members)])
+
+    def find_carriers(self) -> Steps:
+        """Open the slots after each of the target's words that has members, unless any word has."""
+        for link in [link for link in self._links if link.follower != "("][:1]:
+            assert link.carrier
+
+            def has_members(word: str, link: Slot = link) -> bool:
+                slot = link.carried_by(word)
+                return self._trials.run(slot.before + NONSENSE + slot.after).accepted
+
+            for word in () if has_members(NONSENSE) else self._vocabulary.names()[:_CARRIERS_TRIED]:
+                if has_members(word):
+                    self.add_carrier(link.carrier[0], word, "a word", _WORTH_OF_A_NAMED_CARRIER)
+                yield True
+
+    def beside(self, slot: Slot) -> list[Slot]:
+        """The calls on the same carrier that hang on it by another mark, as `x.word()` beside `x:word()`."""
+        if not slot.carrier:
+            return []
+        text = slot.before[slot.carrier[1] : slot.carrier[2]]
+        calls = (link for link in self._links if link.follower == "(" and link.role != slot.role)
+        return [link.carried_by(text) for link in calls if not link.arguments]
 
     def add_text(self, tree: Tree, prior: float) -> None:
         """Open the slots of a text that works, unless its words have had such a slot beside them."""
@@ -88,11 +115,20 @@ class Places:
         for slot in slots_of(tree, self._language):
             anchors = self._anchors(slot)
             marks = "".join(dict.fromkeys(re.sub(r"[\w\s]", "", slot.token_parts[0])))[-3:]
-            setting = (*anchors[:1], slot.role, slot.follower, marks)
+            setting = (*anchors[:1], slot.role, slot.follower, marks, slot.position)
             if setting not in self._settings:
                 self._settings.add(setting)
                 share = (1 if anchors else 0.1) if slot.is_quoted else 0.1
                 self._open(slot, prior * share, [("beside", slot.role, bool(anchors)), (*anchors[:1],)])
+                if anchors and slot.is_quoted:
+                    self._strings_after[anchors[0]].append(slot)
+
+    def aim(self) -> None:
+        """Favour the strings after words with uncovered code behind them: they may name options."""
+        for word, slots in self._strings_after.items():
+            prior = _USUAL_HITS_PER_TRIAL * self._vocabulary.lines_behind(word) / _LINES_OF_A_USUAL_SLOT
+            for slot in slots[:_AIMED_SLOTS]:
+                self._slots.raise_prior(slot, prior)
 
     def steps(self) -> Steps:
         while True:

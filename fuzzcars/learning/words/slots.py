@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from fuzzcars.grammar.parsing.tree import Node, Tree
 from fuzzcars.learning.language import Language
 from fuzzcars.mutation.tokens import is_quoted
 
 NONSENSE = "zqj"
+MOST_ITEMS = 5
+
+Items = tuple[str, ...]
 
 _LINK = re.compile(r"[^\w(\[{,=]+")
 _WORD = re.compile(r"(?<!\\)\b[A-Za-z_]\w*")
@@ -38,10 +42,16 @@ class Slot:
         inside = self.after.partition(")")[0].partition("(")[2] if self.follower == "(" else ""
         return min(inside.count(",") + 1, 3) if inside.strip() else 0
 
+    @property
+    def position(self) -> int:
+        """How many items stand before it in its brackets, up to three."""
+        return min(self.before.rpartition("(")[2].count(","), 3)
+
     def carried_by(self, text: str) -> "Slot":
         assert self.carrier
-        _, start, end = self.carrier
-        return replace(self, before=self.before[:start] + text + self.before[end:])
+        symbol, start, end = self.carrier
+        before = self.before[:start] + text + self.before[end:]
+        return replace(self, before=before, carrier=(symbol, start, start + len(text)))
 
     def called(self) -> "Slot":
         return replace(self, after=f"(){self.after}", follower="(")
@@ -53,6 +63,23 @@ class Slot:
             return text
         is_path = "." in word and not any(self.token_parts) and not self.carrier
         return text if is_path and language.tree(text) else None
+
+
+class ItemList(NamedTuple):
+    """Where a list can stand after a slot."""
+
+    span: tuple[int, int]
+    """In the text after the slot."""
+    item: str
+    """The symbol of its items."""
+    mark: str
+    """What stands between them."""
+    gap: str
+    """What stands before them, where no bracket does."""
+
+    def after(self, slot: Slot, word: str, items: Items) -> str:
+        head, tail = slot.after[: self.span[0]] or self.gap, slot.after[self.span[1] :]
+        return slot.before + word + head + self.mark.join(items) + tail
 
 
 def slots_of(tree: Tree, language: Language) -> Iterator[Slot]:

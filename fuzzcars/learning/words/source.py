@@ -18,7 +18,10 @@ _DISPATCHED_FUNCTIONS = 5
 _QUOTED = r"""(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _C_TOKEN = re.compile(rf"/\*[\s\S]*?\*/|//.*|#\s*include.*|{_QUOTED}")
 _PYTHON_TOKEN = re.compile(rf"\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|#.*|{_QUOTED}")
-_C_FUNCTION = re.compile(r"^(?:[A-Za-z_][\w \t*]{0,120}[ *])?(\w+) ?\([^;{}()]{0,400}\)\s*\{", re.MULTILINE)
+_C_FUNCTION = re.compile(
+    r"^(?:[A-Za-z_][\w \t*]{0,120}[ *])?(?!(?:if|for|while|switch)\b)\b(\w+) ?\([^;{}()]{0,400}\)\s*\{",
+    re.MULTILINE,
+)
 _PYTHON_FUNCTION = re.compile(r"^[ \t]*(?:async )?def (\w+)", re.MULTILINE)
 _INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"\n]+)"', re.MULTILINE)
 # A macro that turns its first argument into a string, as tables of built-in functions often use.

@@ -41,6 +41,8 @@ class Judge:
     def __init__(self, grammar: Grammar, tracer: Tracer) -> None:
         self.finds: deque[Find] = deque()
         """Each text once. The caller takes them out."""
+        self.drafts: list[str] = []
+        """Texts of the grammar that the target refused, each once. The caller takes them out."""
         self._grammar = grammar
         self._tracer = tracer
         # A verdict depends on the text alone, so all questions share it.
@@ -78,8 +80,10 @@ class Judge:
         features, verdict = self._trace(whole.encode())
         new = features & ~self._covered
         self._covered |= new
-        worth_it = new or verdict is Verdict.DIED or (is_whole and verdict is Verdict.ACCEPTED)
-        if worth_it and whole not in self._found:
+        if whole not in self._found and (new or is_whole or verdict is not Verdict.ACCEPTED):
             self._found.add(whole)
-            self.finds.append(Find(question, answer, new.bit_count(), verdict is Verdict.ACCEPTED))
+            if verdict is Verdict.REFUSED:
+                self.drafts.append(whole)
+            else:
+                self.finds.append(Find(question, answer, new.bit_count(), verdict is Verdict.ACCEPTED))
         return verdict is not Verdict.REFUSED

@@ -13,6 +13,7 @@ from fuzzcars.seeding.asking.material import Material
 from fuzzcars.seeding.plain import plain_prompt, plain_request
 
 _MEMORY = 0.98
+_ATTEMPTS_AT_A_TIME = 4
 _REQUESTS_TO_TRUST = 10
 _GUESSED_GAIN = 0.5
 _REMEMBERED_REQUESTS = 1024
@@ -48,6 +49,13 @@ def credit(ways: dict[str, Way], find: Find) -> None:
     ways[find.question.way].earned += find.new_features**0.5
 
 
+def fixed_way(prompt: Prompt, judge: Judge) -> Way:
+    """Whole answers to the user's own prompt."""
+    check = judge.check(Question("prompt", prompt))
+    request = Request(prompt, check=check, distinct=True, max_attempts=_ATTEMPTS_AT_A_TIME, keeps_trie=True)
+    return Way(lambda: request, 1)
+
+
 class PlainWays:
     def __init__(self, language: str, material: Material, judge: Judge, rng: Random) -> None:
         self._language = language
@@ -60,8 +68,8 @@ class PlainWays:
     def all(self) -> dict[str, Way]:
         return {
             "word": Way(self._word, 1.0),
-            "pair": Way(self._pair, 0.6),
-            "continuation": Way(self._continuation, 0.4),
+            "pair": Way(self._pair, 0.4),
+            "continuation": Way(self._continuation, 0.3),
             "refill": Way(self._refill, 0.3),
         }
 

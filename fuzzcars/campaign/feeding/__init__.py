@@ -1,0 +1,1 @@
+"""What runs beside the fuzzing and feeds it: the learner, the model, and the care of the queue."""

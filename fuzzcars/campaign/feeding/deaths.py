@@ -1,0 +1,50 @@
+"""Inputs that died in a trial. One that only ran too long may cost a whole timeout to judge, so it waits."""
+
+import time
+from collections import deque
+from collections.abc import Iterable
+
+from fuzzcars.core.caveats import Caveats
+from fuzzcars.core.records.findings import TIMEOUT
+from fuzzcars.coverage.tracer import Death
+from fuzzcars.findings.findings import Findings
+
+_SHARE_FOR_THE_SLOW = 0.02
+"""Of the cores' time."""
+
+
+class Deaths:
+    def __init__(self, findings: Findings, caveats: Caveats) -> None:
+        self._findings, self._caveats = findings, caveats
+        self._slow: deque[tuple[bytes, str]] = deque()
+        self._seconds = 0.0
+
+    def take(self, deaths: Iterable[Death], stage: str) -> None:
+        for data, report in deaths:
+            if report and report.fault.signature.kind != TIMEOUT:
+                self._findings.examine([(data, report)], stage)
+            else:
+                self._slow.append((data, stage))
+
+    def catch_up(self, core_seconds: float) -> None:
+        """Judge slow inputs within their share of the time so far."""
+        while self._slow and self._seconds <= core_seconds * _SHARE_FOR_THE_SLOW:
+            self._judge_next()
+
+    def finish(self) -> None:
+        """Only a run that has met a hang may leave some unjudged."""
+        while self._slow and not self._has_met_a_hang():
+            self._judge_next()
+        if self._slow:
+            self._caveats.add(
+                f"After a hang was found, {len(self._slow)} more slow inputs were not run to the timeout."
+            )
+
+    def _judge_next(self) -> None:
+        began, (data, stage) = time.monotonic(), self._slow.popleft()
+        self._findings.examine([(data, None)], stage)
+        self._seconds += time.monotonic() - began
+
+    def _has_met_a_hang(self) -> bool:
+        findings = self._findings
+        return any(f.fault.signature.kind == TIMEOUT and f.id in findings.hits for f in findings.all)
