@@ -75,3 +75,11 @@ def test_a_format_that_the_target_refuses_is_not_chosen(project):
     project.write({f"tests/{n}.txt": f"<a n='{n}'><b/></a>" for n in range(6)})
     assert fitting_format([project.root]).name == "xml"
     assert fitting_format([project.root], project.tracer) is None
+
+
+@pytest.mark.parametrize(
+    "name", ["tests/secrets.txt", "tests/.env", "tests/server.key", "data/customers.txt"]
+)
+def test_private_files_stay_out_of_the_corpus(project, name):
+    project.write({name: "x", "tests/plain.txt": "x"})
+    assert [path.name for path, _ in files.candidate_files([project.root])] == ["plain.txt"]

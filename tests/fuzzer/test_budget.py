@@ -1,0 +1,59 @@
+"""Learning, the model and fuzzing in one run."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.learning import shop
+from tests.learning.conftest import GRAMMAR
+
+
+@pytest.fixture
+def run_shop(cli, out):
+    shutil.copy(shop.__file__, "shop.py")
+    Path("shop.lark").write_text(GRAMMAR)
+    Path("tests").mkdir()
+    Path("tests/maths.shop").write_text("maths.halve(maths.double(3));")
+    words = ["--target=shop.py:run", "--grammar=shop.lark", "--expect=Exception", "--seed=1", "--json"]
+    return lambda *more: cli("run", *words, "--out", out.root, *more)
+
+
+def test_a_budget_harvests_learns_and_fuzzes_and_credits_each(run_shop, out, record):
+    assert run_shop("--budget=5", "--jobs=1", "--method=random").code == 0
+    efforts = record().fuzzings[-1].efforts
+    assert efforts["harvested"].edges
+    assert efforts["learned"].edges
+    assert efforts["learned"].seconds
+    assert efforts["fuzzing"].seconds
+    assert "repeat" in out.learned.read_text()
+    assert "harvested" in out.report.read_text()
+
+
+def test_no_learning_leaves_only_seeds_and_mutants(run_shop, out, record):
+    assert run_shop("--time=1", "--count=2", "--method=random", "--no-learning").code == 0
+    assert set(record().origins.values()) <= {"seeds", "fuzzing"}
+    assert not out.learned.exists()
+
+
+def test_the_model_writes_beside_the_fuzzing_in_the_languages_name(run_shop, record):
+    assert run_shop("--budget=60", "--jobs=2", "--language=Shopish").code == 0
+    [seeding] = record().seedings
+    assert seeding.ran_beside_fuzzing
+    assert "Shopish" in str(seeding.prompts)
+    assert record().fuzzings[-1].efforts["seeds"].seconds
+
+
+@pytest.mark.parametrize("rival", ["--time=1", "--count=1"])
+def test_a_budget_takes_the_place_of_time_and_count(run_shop, rival):
+    result = run_shop("--budget=1", rival)
+    assert result.code == 2
+    assert "--budget takes the place of" in result.stderr
+
+
+def test_a_hang_that_learning_meets_is_a_finding(cli, out):
+    Path("slow.py").write_text("def parse(text: str):\n    while text == 'ponder(1)':\n        pass\n")
+    Path("tests").mkdir()
+    Path("tests/call.txt").write_text("ponder(1)")
+    result = cli("fuzz", "--target=slow.py:parse", "--time=3", "--timeout=1", "--json", "--out", out.root)
+    assert (result.code, result.kinds) == (1, ["timeout"])
