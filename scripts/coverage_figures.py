@@ -21,8 +21,7 @@ def run(target: str, case: str, seed: int, out: Path) -> float:
     if done.returncode > 1:  # 1 means findings
         raise click.ClickException(done.stderr)
     document = json.loads(done.stdout)
-    totals = document["measurement"]["coverage"]["totals"]
-    return 100 * totals["lines_covered"] / totals["lines_total"]
+    return 100 * document["lines_covered"] / document["lines_total"]
 
 
 def ruled(ruler: str, target: str, out: Path) -> float:

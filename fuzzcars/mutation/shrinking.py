@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from fuzzcars.grammar.grammar import Grammar
 from fuzzcars.grammar.parsing.tree import Node, Tree
@@ -14,6 +15,24 @@ _NESTED_PER_NODE = 8
 _NODES_TRIMMED = 600
 _LEAST_CUT = 0.08
 """The share of a text below which a cut is not worth a try."""
+_NEARLY = 0.75
+
+
+class _Trim(NamedTuple):
+    start: int
+    end: int
+    rest: str
+    """What takes the place of the text between them."""
+
+    @property
+    def saving(self) -> int:
+        return self.end - self.start - len(self.rest)
+
+    def is_nearly(self, larger: "_Trim") -> bool:
+        """A long list has a cut at every item, and they would use up all tries."""
+        keeps_alike = self.rest.startswith(larger.rest) if larger.rest else not self.rest
+        is_within = larger.start <= self.start and self.end <= larger.end
+        return is_within and keeps_alike and self.saving > larger.saving * _NEARLY
 
 
 def smaller_texts(grammar: Grammar, data: bytes) -> Iterator[bytes]:
@@ -48,18 +67,21 @@ def trimmed(grammar: Grammar, data: bytes, is_as_good: Callable[[bytes], bool], 
         for number in range(min(len(tree.nodes), _NODES_TRIMMED))
         for start, end, kept in _cuts(grammar, tree, number)
     } or {(len(text) * i // n, len(text) * (i + 1) // n, "") for n in (2, 4, 8) for i in range(n)}
-    made: list[tuple[int, int, str]] = []
-    for cut in sorted(cuts, key=lambda cut: (len(cut[2]) - (cut[1] - cut[0]), cut)):
-        start, end, rest = cut
-        if not tries or end - start - len(rest) < len(data) * _LEAST_CUT:
+    made: list[_Trim] = []
+    refused: list[_Trim] = []
+    for cut in sorted(map(_Trim._make, cuts), key=lambda cut: (-cut.saving, cut)):
+        if not tries or cut.saving < len(data) * _LEAST_CUT:
             break
-        if all(end <= other[0] or other[1] <= start for other in made):
+        is_apart = all(cut.end <= other.start or other.end <= cut.start for other in made)
+        if is_apart and not any(map(cut.is_nearly, refused)):
             shorter = text
             for begin, stop, fragment in sorted([*made, cut], reverse=True):
                 shorter = Tree(shorter, ()).replaced(begin, stop, fragment, separator)
             tries -= 1
             if len(variant := shorter.encode(errors="surrogateescape")) < len(data) and is_as_good(variant):
                 made, data = [*made, cut], variant
+            else:
+                refused.append(cut)
     return data
 
 

@@ -174,7 +174,7 @@ class Rounds:
     ) -> bool:
         # The same closing part does something else after other parts.
         repeated = part in saved_parts and opener not in self._closing
-        if repeated or part in self._example_parts or input_name(part.encode()) in saved_names:
+        if repeated or part in self._example_parts or input_name(to_bytes(part)) in saved_names:
             return False
         # What looked like its end may lie in a comment, and then no other part can follow it.
         return self._recipe.parts_per_seed == 1 or self._grammar.holds(to_bytes(f"{part}\n{part}"))

@@ -16,6 +16,7 @@ def run_shop(cli, out):
     Path("tests").mkdir()
     Path("tests/maths.shop").write_text("maths.halve(maths.double(3));")
     words = ["--target=shop.py:run", "--grammar=shop.lark", "--expect=Exception", "--seed=1", "--json"]
+    words.append("--max-len=60")  # a longer text can fill the memory by repeating
     return lambda *more: cli("run", *words, "--out", out.root, *more)
 
 
@@ -27,7 +28,7 @@ def test_a_budget_harvests_learns_and_fuzzes_and_credits_each(run_shop, out, rec
     assert efforts["learned"].seconds
     assert efforts["fuzzing"].seconds
     assert "repeat" in out.learned.read_text()
-    assert "harvested" in out.report.read_text()
+    assert "its tests and docs" in out.report.read_text().lower()
 
 
 def test_no_learning_leaves_only_seeds_and_mutants(run_shop, out, record):
@@ -36,11 +37,12 @@ def test_no_learning_leaves_only_seeds_and_mutants(run_shop, out, record):
     assert not out.learned.exists()
 
 
-def test_the_model_writes_beside_the_fuzzing_in_the_languages_name(run_shop, record):
-    assert run_shop("--budget=60", "--jobs=2", "--language=Shopish").code == 0
+def test_the_model_writes_beside_the_fuzzing(run_shop, record):
+    assert run_shop("--budget=30", "--jobs=2", "--language=Shopish").code == 0
     [seeding] = record().seedings
     assert seeding.ran_beside_fuzzing
-    assert "Shopish" in str(seeding.prompts)
+    assert seeding.settings.language == "Shopish"
+    assert seeding.cost.tokens
     assert record().fuzzings[-1].efforts["seeds"].seconds
 
 

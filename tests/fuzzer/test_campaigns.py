@@ -22,7 +22,8 @@ def test_a_clean_target_passes_and_only_the_chosen_mutator_runs(fuzz, planted, o
     assert (result.json["mutator_share"] > 0) == (mutator == "grammar")
     (sitting,) = record().fuzzings
     assert sitting.memory[-1].mebibytes > 0
-    assert {input_name(path.read_bytes()) for path in out.queue.iterdir()} == set(sitting.found_at)
+    queue = {input_name(path.read_bytes()) for path in out.queue.iterdir()}
+    assert queue == {*sitting.found_at, *record().origins}
     assert out.report.exists()
     assert not out.scratch.exists()
 
@@ -259,7 +260,7 @@ def test_without_the_glue_atheris_skips_the_mutator_and_the_run_says_so(fuzz, pl
         "_native_environment",
         lambda glue, limits, plan: environment(glue, limits, plan and replace(plan, grammar=None)),
     )
-    result = fuzz(planted("planted.c"), "--grammar", "json", "--no-examples", time=1)
+    result = fuzz(planted("planted.c"), "--grammar", "json", "--no-examples", "--no-learning", time=1)
     assert result.code == 3
     assert "never calls the grammar mutator" in result.stderr
 

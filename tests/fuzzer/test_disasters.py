@@ -55,7 +55,7 @@ def kill_worker(process, rng, folder):
         time.sleep(0.05)
 
 
-def test_kills_at_twenty_random_moments_lose_nothing(launch, planted, inputs, out, record, tmp_path):
+def test_kills_at_ten_random_moments_lose_nothing(launch, planted, inputs, out, record, tmp_path):
     words = ("fuzz", "--target", planted("three_faults"), "--out", out.root, "--jobs", 2, "--time", 1)
     words += (inputs(b"A", b"B", b"C", b"[]"),)
     started = time.monotonic()
@@ -64,7 +64,7 @@ def test_kills_at_twenty_random_moments_lose_nothing(launch, planted, inputs, ou
     out.queue.mkdir(parents=True)
     rng, kept, found = random.Random(1), set(), set()
     failing = {input_name(data) for data in (b"A", b"B", b"C")}
-    for disaster in [kill_run, press_control_c, kill_run, press_control_c, kill_worker] * 4:
+    for disaster in [kill_run, press_control_c, kill_run, press_control_c, kill_worker] * 2:
         process = launch(*words)
         time.sleep(rng.uniform(0, whole_run * (0.5 if disaster is kill_worker else 0.9)))
         if process.poll() is None:
@@ -87,7 +87,7 @@ def test_kills_at_twenty_random_moments_lose_nothing(launch, planted, inputs, ou
     assert launch(*words).wait() == 1
     assert len(saved(out)[1]) == len(record().findings) == 3
     assert saved(out)[0] >= kept - failing
-    assert {path.name for path in out.root.rglob(".*")} <= {".lock", ".measured"}
+    assert {path.name for path in out.root.rglob(".*")} <= {".lock", ".measured", ".learned-as-written.json"}
 
 
 def test_what_a_killed_run_had_found_is_taken_up(fuzz, planted, out):

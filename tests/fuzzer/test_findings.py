@@ -22,7 +22,7 @@ FAULTY = (
     ],
 )
 def test_three_faults_and_two_workers_make_three_findings(fuzz, planted, out, record, name, kinds):
-    result = fuzz(planted(name), "--jobs", 2, time=4)
+    result = fuzz(planted(name), "--jobs", 2, "--no-learning", time=4)
     assert (result.code, result.kinds) == (1, kinds)
     assert sorted(path.read_bytes() for path in out.findings.glob("*/minimized")) == [b"A", b"B", b"C"]
     assert not [path for path in out.queue.iterdir() if path.read_bytes()[:1] in (b"A", b"B", b"C")]
@@ -32,7 +32,7 @@ def test_three_faults_and_two_workers_make_three_findings(fuzz, planted, out, re
         assert finding.fault.signature.statement in Path(top.file).read_text().splitlines()[top.line - 1]
         assert top.function in (out.findings / finding.id / "stack.txt").read_text()
 
-    again = fuzz(planted(name))
+    again = fuzz(planted(name), "--no-learning")
     assert (again.code, again.kinds) == (1, kinds)
     assert len(list(out.findings.iterdir())) == 3
 
@@ -49,7 +49,8 @@ def test_three_faults_and_two_workers_make_three_findings(fuzz, planted, out, re
 )
 def test_hangs_blow_ups_and_leaks_are_findings(fuzz, planted, inputs, record, name, data, title):
     limits = ("--timeout", 0.5 if "timeout" in title else 20, "--memory", 100)
-    result = fuzz(planted(name), inputs(data, b"[]"), *limits, time=2)
+    # Learning would find the words of the other planted faults.
+    result = fuzz(planted(name), inputs(data, b"[]"), "--no-learning", *limits, time=2)
     (finding,) = record().findings
     kind, _, function = title.partition(" in ")
     assert (result.code, result.kinds) == (1, [kind])

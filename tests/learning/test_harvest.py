@@ -58,7 +58,7 @@ def test_a_long_file_is_cut_into_units_that_keep_the_definitions_they_need(proje
 
 def test_a_huge_or_circular_tree_is_seen_only_in_part(project, monkeypatch):
     monkeypatch.setattr(files, "_MAX_ENTRIES", 20)
-    project.write({f"deep{'/x' * depth}/{name}": "1;" for depth in range(30) for name in "abc"})
+    project.write({f"tests{'/x' * depth}/{name}": "1;" for depth in range(30) for name in "abc"})
     (project.root / "loop").symlink_to(project.root)
     assert 10 < len(list(files.candidate_files([project.root]))) < 25
 

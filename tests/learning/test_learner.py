@@ -84,4 +84,5 @@ def test_an_observed_input_is_not_found_again_and_can_become_a_template(project,
     while not learner.uncovered_words():
         found += learner.work(0.001)
     assert not any(b"14133" in data for data, _ in found)
+    learner.save()
     assert ('shout("hellothere")' in templates(project)) == is_template

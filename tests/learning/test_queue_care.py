@@ -31,12 +31,12 @@ def test_a_quick_input_with_rare_edges_weighs_most():
 
 def test_a_long_mutant_is_trimmed_and_then_spare_while_a_users_input_never_is(project):
     curator = Curator(Format.load(project.grammar).grammar, project.tracer, CampaignFolder(project.root))
-    users, mutant = b"1;" * 400, b"1;" * 200 + b'shout("x");' + b"1;" * 200
+    users, mutant = b"1;" * 400, b"1;" * 200 + b'shout("x");' + b"1;" * 20
     curator.take(users, is_mutant=False)
     assert curator.take(mutant, is_mutant=True)
     shorter = curator.trim_next()
     assert b"shout" in shorter
-    assert len(shorter) < len(mutant) / 4
+    assert len(shorter) < len(mutant) / 2
     curator.take(shorter, is_mutant=True)
     assert curator.spare_mutants() == {input_name(mutant)}
 

@@ -9,7 +9,8 @@ from tests.report.records import HOSTILE, HOSTILE_SHOWN, run_record
 def test_the_page_shows_the_figures_of_the_record(show):
     page = show(render_run(run_record()), java_script_enabled=False)
     assert page.locator(".headline strong").all_inner_texts() == ["61.7%", "38.6%", "1", "54,321", "8"]
-    assert page.locator("tr", has_text="+200").inner_text().split() == ["Seeds", "8", "+200", "50.0%"]
+    cells = page.locator("tr", has_text="+200").inner_text().strip().split("\t")
+    assert cells[:5] == ["Seeds", "8", "+200", "50.0%", "8 s"]
     assert page.locator(".finding[open] > summary").all_inner_texts() == ["plain in plain new"]
     assert page.get_by_role("img", name="Lines covered over time").is_visible()
 

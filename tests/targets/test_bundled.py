@@ -104,7 +104,9 @@ def test_sqlite_ends_slow_and_large_queries_itself(tmp_path):
     for number, script in enumerate(scripts):
         (tmp_path / str(number)).write_text(script)
     fuzzer = native_fuzzer(prepare(load_target("sqlite")))
-    result = subprocess.run([fuzzer, "-timeout=60", *tmp_path.iterdir()], capture_output=True, cwd=tmp_path)
+    # libFuzzer's limit on resident memory would count the peak of this process, which it was forked from.
+    limits = ["-timeout=60", "-rss_limit_mb=0", "-malloc_limit_mb=2048"]
+    result = subprocess.run([fuzzer, *limits, *tmp_path.iterdir()], capture_output=True, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
 
 

@@ -84,7 +84,7 @@ def test_a_module_that_fuzzcars_itself_has_loaded_is_measured_from_its_import(pr
     project({"inputs/a": "a = [1]"})
     report = cover("tomllib:loads")
     assert report["accepted"] == 1
-    assert all(file["lines_covered"] for file in report["files"])
+    assert all(file["import_lines"] for file in report["files"])
 
 
 def test_files_in_the_working_folder_do_not_shadow_fuzzcars_own_imports(project, cover):

@@ -14,8 +14,8 @@ _SHARE_FOR_THE_SLOW = 0.02
 
 
 class Deaths:
-    def __init__(self, findings: Findings, caveats: Caveats) -> None:
-        self._findings, self._caveats = findings, caveats
+    def __init__(self, findings: Findings, caveats: Caveats, timeout: float) -> None:
+        self._findings, self._caveats, self._timeout = findings, caveats, timeout
         self._slow: deque[tuple[bytes, str]] = deque()
         self._seconds = 0.0
 
@@ -27,8 +27,8 @@ class Deaths:
                 self._slow.append((data, stage))
 
     def catch_up(self, core_seconds: float) -> None:
-        """Judge slow inputs within their share of the time so far."""
-        while self._slow and self._seconds <= core_seconds * _SHARE_FOR_THE_SLOW:
+        """Judge slow inputs within their share of the time so far, even if the next one hangs."""
+        while self._slow and self._seconds + self._timeout <= core_seconds * _SHARE_FOR_THE_SLOW:
             self._judge_next()
 
     def finish(self) -> None:

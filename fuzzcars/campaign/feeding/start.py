@@ -52,7 +52,7 @@ def start_feeder(
                 seeding = replace(seeding, model=model_for_a_budget(format, sitting.settings))
             order = Order(Parcel.pack(build, format, travels=False), seeding, limits, rng.getrandbits(32))
             model = cleanup.enter_context(model_beside(order, folder, record, progress))
-        deaths = Deaths(stages.findings, stages.caveats)
+        deaths = Deaths(stages.findings, stages.caveats, sitting.settings.timeout)
         feeder = Feeder(sitting, format, folder, stages.corpus, deaths, tracer, learner, model)
         feeder.take_starting(stages.inputs_that_count())
         if not campaign.has_budget:

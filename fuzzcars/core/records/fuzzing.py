@@ -57,7 +57,7 @@ class Fuzzing(Struct, kw_only=True):
     memory: list[MemoryPoint] = []
     """The resident memory of the largest worker, at up to a few hundred moments."""
     found_at: dict[str, float] = {}
-    """For each file that this sitting added to queue/, the seconds into it."""
+    """For each file that joined queue/ while it fuzzed, the seconds into it."""
     efforts: dict[Origin, Effort] = {}
     """The learning before the sitting is included."""
     findings: list[Finding] = []

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Container, Iterator
+from itertools import product
 from random import Random
 from typing import NamedTuple
 
@@ -88,7 +89,10 @@ class Arguments:
         tried: set[Items] = set()
         outcomes: set[tuple[bool, bool]] = set()
         tries, record = _TRIES_BY_VISIT[visit], (False, 0)
-        while len(tried) < min(tries, _MOST_TRIES) and (items := self._propose(shape, best, tried)):
+        plain = iter(self._plain_lists(shape, are_mixed=visit == 1))
+        while len(tried) < min(tries, _MOST_TRIES) and (
+            items := next(plain, None) or self._propose(shape, best, tried)
+        ):
             tried.add(items)
             trial = self._trials.run(shape.after(slot, word, items))
             # The first string that is accepted is a slot for words, though it shows nothing itself.
@@ -110,11 +114,14 @@ class Arguments:
         if visit + 1 < len(_TRIES_BY_VISIT) and (not visit or has_paid or not (record[0] or is_guess)):
             self._again.append(_Call(slot, word, visit + 1, best, is_guess))
 
+    def _plain_lists(self, shape: ItemList, are_mixed: bool) -> list[Items]:
+        """A string is a slot for more words, so one is always tried. Chance seldom adds just a number."""
+        texts = self._phrases.simplest(shape.item)
+        strings, numbers = list(filter(is_quoted, texts))[:1], list(filter(str.isdigit, texts))[:1]
+        mixed = [*product(strings, numbers), *product(numbers, strings)] if are_mixed else []
+        return [*product(strings), *mixed]
+
     def _propose(self, shape: ItemList, best: Items, tried: set[Items]) -> Items | None:
-        # A string is a slot for more words, so one is always tried.
-        strings = [(text,) for text in self._phrases.simplest(shape.item) if is_quoted(text)][:1]
-        if strings and strings[0] not in tried:
-            return strings[0]
         for _ in range(20):
             if (item := self._phrases.any(shape.item)) is None:
                 return None

@@ -189,7 +189,8 @@ class Vocabulary:
             has_worked = mention.word.rpartition(".")[2] in self.placed or mention.word in self.placed
             return mention.lines_behind * (1 if has_worked else _UNPLACED_SHARE)
 
-        names = [m for m in self._mentions if len(m.word) > 2 and self._is_name(m.word) and promise(m) >= 1]
+        names = [m for m in self._mentions if len(m.word) > 2 and self._is_name(m.word)]
+        names = [m for m in names if promise(m) >= 1 or m.promise == 1]
         parts = {part for word in self._by_word if _NAME.fullmatch(word) for part in word.split(".")[1:]}
         ranked = sorted(names, key=promise, reverse=True)
         return list(dict.fromkeys(self.full_names.get(m.word, m.word) for m in ranked if m.word not in parts))
