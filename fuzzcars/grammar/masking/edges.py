@@ -65,7 +65,9 @@ class Lexicon:
     def of(self, terminal: str, before: Edge) -> dict[Edge, str]:
         """For each edge that the terminal can leave after `before`, the lexemes that do so."""
         if terminal in self._joined:
-            return self._joined[terminal]
+            if (terminal, before) not in self._known:
+                self._known[terminal, before] = self._enter(terminal, before.barred)
+            return self._known[terminal, before]
         if (terminal, before) not in self._known:
             reserved = " | ".join(lexeme(parse(regex)) for regex in self._bnf.terminals[terminal].reserved)
             self._known[terminal, before] = {}
@@ -87,7 +89,7 @@ class Lexicon:
             return True
         return terminal in self._bnf.ignored and any(edge.barred for edge in edges)
 
-    def _join(self, pieces: Pieces) -> dict[Edge, str]:
+    def _join(self, pieces: Pieces) -> dict[int, str]:
         """A rule for the rest of the terminal from each state, so that only the first is ever predicted."""
         if not pieces.last:
             return {}
@@ -102,7 +104,19 @@ class Lexicon:
             else:
                 ways[at].append(f"{self._name(lexeme(piece))} {names[to]}")
         self.rules += [f"{name}: {loops[at]}({' | '.join(ways[at])})" for at, name in names.items()]
-        return {FREE: names[0]}
+        return names
+
+    def _enter(self, terminal: str, barred: Chars) -> dict[Edge, str]:
+        """A terminal in pieces, without the first pieces that start with a barred character."""
+        if not (names := self._joined[terminal]):
+            return {}
+        pieces = self.pieces[terminal]
+        firsts = [(piece, to) for at, piece, to in pieces.steps if at == 0]
+        kept = [(piece, to) for piece, to in firsts if first_chars(piece) - barred]
+        if kept == firsts or 0 in pieces.last:
+            return {FREE: names[0]}
+        ways = " | ".join(f"{self._name(lexeme(piece))} {names[to]}" for piece, to in kept)
+        return {FREE: f"({ways})"} if kept else {}
 
     def _spell(self, pattern: Pattern, before: Edge) -> dict[Edge, list[str]]:
         word, pattern = split_opening(pattern)
