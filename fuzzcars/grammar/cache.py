@@ -5,6 +5,7 @@ import hashlib
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,9 @@ T = TypeVar("T")
 
 _SECONDS_WORTH_KEEPING = 0.05
 
+may_write = ContextVar("may_write", default=True)
+"""A contained process turns it off, or its blocked write would be taken for the target's."""
+
 
 def cached(key: object, shape: type[T], make: Callable[[], T], is_fresh: Callable[[T], bool] = bool) -> T:
     """`key` holds all that the result depends on, but for this package's code and what `is_fresh` checks."""
@@ -26,7 +30,7 @@ def cached(key: object, shape: type[T], make: Callable[[], T], is_fresh: Callabl
             return kept
     began = time.process_time()
     made = make()
-    if time.process_time() - began > _SECONDS_WORTH_KEEPING:
+    if may_write.get() and time.process_time() - began > _SECONDS_WORTH_KEEPING:
         with suppress(OSError, UnicodeError):  # a cache that is full, or cannot hold it, costs only time
             write_atomically(cache_folder() / name, msgspec.msgpack.encode(made))
     return made

@@ -11,6 +11,7 @@ import msgspec
 
 from fuzzcars.core.errors import InputError
 from fuzzcars.formats import Format
+from fuzzcars.grammar import cache
 from fuzzcars.mutation import Mutator
 from fuzzcars.worker.protocol import FuzzPlan
 
@@ -29,6 +30,7 @@ class GuidedMutator:
         corpus: Iterable[bytes],
     ) -> None:
         self._plan, self._rng = plan, rng
+        cache.may_write.set(False)
         self._format = Format.load(source)
         self._format.grammar.spans("\0")  # builds its parsers now, and not again in each child
         self._mutator = Mutator(self._format, rng, mutate_bytes, corpus)

@@ -174,3 +174,10 @@ def test_a_kernel_that_lacks_a_means_still_spares_the_working_folder(launch, inp
     _, stderr = process.communicate()
     assert (process.returncode, Path("mine").read_text()) == (0, "mine")
     assert note in stderr
+
+
+def test_a_grammar_that_is_not_yet_cached_is_no_blocked_write(launch, planted, out, record, tmp_path):
+    words = ("fuzz", "--target", planted("clean"), "--grammar=sql", "--time=3", "--no-learning")
+    run = launch(*words, "--no-examples", "--out", out.root, XDG_CACHE_HOME=str(tmp_path / "cache"))
+    assert "kept from" not in run.communicate()[1]
+    assert record().fuzzings[0].mutator_share
