@@ -125,3 +125,19 @@ def test_derivation_goes_round_a_token_that_only_code_makes(tmp_path):
 def test_a_wrong_grammar_is_refused_by_rule_and_line(tmp_path, source, message):
     with pytest.raises(InputError, match=re.escape(message)):
         load(tmp_path, {"G.g4": source})
+
+
+def test_masks_skip_text_only_in_the_mode_that_skips_it(tmp_path):
+    lexer = (
+        "lexer grammar L; A: 'a'; WS: ' ' -> skip; SHARP: '#' -> skip, pushMode(NOTE);"
+        "OPEN: '(' -> more, mode(ASIDE); QUOTE: '\"' -> pushMode(QUOTED);"
+        "mode NOTE; TEXT: ~'\\n'+ -> skip; END: '\\n' -> skip, popMode;"
+        "mode ASIDE; CLOSE: ')' -> skip, mode(DEFAULT_MODE); ANY: . -> more;"
+        "mode QUOTED; DOT: '.' -> skip; UNQUOTE: '\"' -> popMode;"
+    )
+    parser = "parser grammar P; options { tokenVocab = L; } s: (A | QUOTE UNQUOTE)+ EOF;"
+    grammar = load(tmp_path, {"P.g4": parser, "L.g4": lexer})
+    for text in ("#x y\n a #z\n#\n(?) a #w", 'a".." (x)a'):
+        assert sampler_takes(grammar, text), text
+    for start in (b"x", b"a x", b"a.", b'"#'):
+        assert not grammar.matcher().advance(start), start

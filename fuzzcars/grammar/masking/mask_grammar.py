@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from fuzzcars.grammar.bnf import Bnf
 from fuzzcars.grammar.masking.edges import FREE, Edge, Lexicon
+from fuzzcars.grammar.masking.gaps import Gaps, optional
 
 # Otherwise only one tokenisation of forced bytes is allowed, and samples are not exact.
 HEADER = '%llguidance {"no_forcing": true}'
@@ -42,7 +43,7 @@ class _Writer:
     def __init__(self, bnf: Bnf, lexicon: Lexicon) -> None:
         self._bnf = bnf
         self._lexicon = lexicon
-        self._ignored = [each for name in bnf.ignored for each in lexicon.of(name, FREE).values()]
+        self._gaps = Gaps(bnf, lexicon)
         self._branches: dict[_Node, list[tuple[str, _Alternatives] | None]] = {}
         self._variants: dict[tuple[_Node, Edge, Edge], str] = {}
         self._unwritten: list[tuple[_Node, Edge, Edge]] = []
@@ -57,13 +58,11 @@ class _Writer:
         if not self._exits[start, FREE]:
             return ""
         wholes = " | ".join(self._use(start, FREE, after) for after in self._exits[start, FREE])
-        lines = [HEADER, f"start: {'gap? ' * bool(self._ignored)}({wholes})"]
-        if self._ignored:
-            lines += [f"gap: gap? ({' | '.join(self._ignored)})"]
+        lines = [HEADER, f"start: {optional(self._gaps.at_start())} ({wholes})"]
         while self._unwritten:
             lines.append(self._define(*self._unwritten.pop()))
         lines += [f"{name}: {body}" for body, name in self._lexicon.lexemes.items()]
-        return "\n".join(lines + self._lexicon.rules)
+        return "\n".join(lines + self._gaps.rules + self._lexicon.rules)
 
     def _find_exits(self, start: str) -> None:
         self._exits_of(start, FREE, (start, FREE))
@@ -89,7 +88,7 @@ class _Writer:
             if not isinstance(node, str) or node in self._bnf.rules:
                 self._stale[key] = None
             elif spellings := self._lexicon.of(node, before):
-                self._exits[key] = dict.fromkeys([*spellings, FREE] if self._ignored else spellings)
+                self._exits[key] = dict.fromkeys([*spellings, FREE] if self._gaps.after(node) else spellings)
         self._readers[key][reader] = None
         return self._exits[key]
 
@@ -124,9 +123,9 @@ class _Writer:
             return ""
         if isinstance(node, str) and node in self._bnf.terminals:
             spellings = self._lexicon.of(node, before)
-            if after != FREE or not self._ignored:
+            if after != FREE or not (gap := self._gaps.after(node)):
                 return spellings[after]
-            spaced = (f"{each} gap{'?' * (edge == FREE)}" for edge, each in spellings.items())
+            spaced = (f"{each} {gap}{'?' * (edge == FREE)}" for edge, each in spellings.items())
             return f"({' | '.join(spaced)})"
         key = (node, before, after)
         if key not in self._variants:
