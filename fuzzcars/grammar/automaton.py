@@ -24,16 +24,20 @@ class _Node(NamedTuple):
 
 _Thread = tuple[int, bool]
 """A node, and whether the way to it led through a lazy repeat."""
+_Reached = list[tuple[_Node, bool]]
 
 
 class State(dict[str, "State | None"]):
     """From a character to the next state, or to None where no pattern goes on. "" is the end of the text."""
 
-    __slots__ = ("_automaton", "accepts", "alive", "threads")
+    __slots__ = ("_automaton", "accepts", "alive", "reached", "threads")
 
-    def __init__(self, automaton: "Automaton", threads: tuple[_Thread, ...], nodes: list[_Node]) -> None:
+    def __init__(self, automaton: "Automaton", threads: tuple[_Thread, ...], reached: _Reached) -> None:
         self._automaton = automaton
         self.threads = threads
+        self.reached = reached
+        """Whatever the next character is, with the lookaheads on the way."""
+        nodes = [node for node, _ in reached if not node.sees]
         self.accepts = tuple(dict.fromkeys(node.pattern for node in nodes if not node.next))
         """The patterns that have matched, by their numbers and in order."""
         self.alive = frozenset(node.pattern for node in nodes)
@@ -47,11 +51,12 @@ class Automaton:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._nodes: list[_Node] = []
         self._states: dict[tuple[_Thread, ...], State] = {}
-        self._classes_at: dict[tuple[_Thread, ...], list[Chars]] = {}
+        self._classes_at: dict[int, list[Chars]] = {}
         self._entries = [
             self._sequence(pattern, number, self._add(_Node(number, [])))
             for number, pattern in enumerate(patterns)
         ]
+        self._looks_ahead = any(node.sees for node in self._nodes)
         self.start = self.start_of(range(len(patterns)))
 
     def start_of(self, patterns: Iterable[int]) -> State:
@@ -64,30 +69,27 @@ class Automaton:
         return {part for part in (*(node.reads for node in self._nodes), *seen) if isinstance(part, Chars)}
 
     def classes_at(self, state: State) -> list[Chars]:
-        if state.threads not in self._classes_at:
-            nodes = (node for node, _ in self._closure(state.threads, None, with_looks=True))
-            parts = (node.sees.body[0] if node.sees else node.reads for node in nodes)
-            self._classes_at[state.threads] = [
-                part for part in dict.fromkeys(parts) if isinstance(part, Chars)
-            ]
-        return self._classes_at[state.threads]
+        if id(state) not in self._classes_at:
+            parts = (node.sees.body[0] if node.sees else node.reads for node, _ in state.reached)
+            self._classes_at[id(state)] = [part for part in dict.fromkeys(parts) if isinstance(part, Chars)]
+        return self._classes_at[id(state)]
 
     def step(self, state: State, character: str) -> State | None:
-        reached = self._closure(state.threads, character)
+        reached = state.reached
+        if self._looks_ahead and any(node.sees for node, _ in reached):
+            reached = self._closure(state.threads, character)
         if not character:
-            return State(self, (), [node for node, _ in reached if not node.next])
-        threads = ((node.next[0], lazy) for node, lazy in reached if node.reads and character in node.reads)
-        return self._state(after) if (after := tuple(dict.fromkeys(threads))) else None
+            return State(self, (), [(node, lazy) for node, lazy in reached if not node.next])
+        threads = [(node.next[0], lazy) for node, lazy in reached if node.reads and character in node.reads]
+        return self._state(tuple(dict.fromkeys(threads))) if threads else None
 
     def _state(self, threads: tuple[_Thread, ...]) -> State:
-        if threads not in self._states:
-            self._states[threads] = State(self, threads, [node for node, _ in self._closure(threads, None)])
-        return self._states[threads]
+        if (state := self._states.get(threads)) is None:
+            state = self._states[threads] = State(self, threads, self._closure(threads, None))
+        return state
 
-    def _closure(
-        self, threads: Sequence[_Thread], ahead: str | None, with_looks: bool = False
-    ) -> list[tuple[_Node, bool]]:
-        """The nodes that read or accept next, the preferred first. `ahead` is None where it is not known."""
+    def _closure(self, threads: Sequence[_Thread], ahead: str | None) -> _Reached:
+        """The nodes that read, look or accept next, the preferred first. `ahead` is None if unknown."""
         found, seen, matched = [], set(), set()
         stack = list(reversed(threads))
         while stack:
@@ -101,7 +103,7 @@ class Automaton:
             elif node.reads is not None:
                 found += [(node, lazy)] * (not lazy or node.pattern not in matched)
             else:
-                found += [(node, lazy)] * bool(with_looks and node.sees)
+                found += [(node, lazy)] * bool(node.sees)
                 if not node.sees or _passes(node.sees, ahead):
                     stack += [(after, lazy or node.lazy) for after in reversed(node.next)]
         return found

@@ -230,13 +230,18 @@ class _Search:
         ties = {tie for tie in ties if tie.bit_count() > 1}
         pending, followed = list(self._contexts), set[int]()
         for context in itertools.islice(pending, _MOST_STATES):
-            for number in members(context):
-                self._rivals[number] |= context
             for tie in {tie & context for tie in ties} - followed:
                 followed.add(tie)
                 if tie.bit_count() > 1 and (joint := _union(self._followers, tie)) not in self._contexts:
                     self._contexts.add(joint)
                     pending.append(joint)
+        # With hundreds of keywords there are thousands of contexts, and most lie within a few wide ones.
+        widest: list[int] = []
+        for context in sorted(pending[:_MOST_STATES], key=int.bit_count, reverse=True):
+            if all(context & ~wider for wider in widest):
+                widest.append(context)
+                for number in members(context):
+                    self._rivals[number] |= context
 
     def _loses(self, ended: int, chars: int, lure: int, state: State) -> bool:
         """Where a lure may keep what it matches: can a next token be whole before it matches again?"""
