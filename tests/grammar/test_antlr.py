@@ -35,6 +35,7 @@ CASES = {
         ["a/b/c", "/b/"],
         ["a/b/"],
     ),
+    "more on a channel": ("s: 'a'; M: '-' -> more, channel(HIDDEN);", ["a", "-a"], ["a-"]),
     "the start rule": ("x: 'a'; other: 'c'; whole: x+ EOF;", ["aa"], ["c"]),
 }
 

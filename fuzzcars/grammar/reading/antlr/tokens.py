@@ -104,6 +104,8 @@ class Tokens:
                 effect = replace(effect, skip=argument not in ("DEFAULT_TOKEN_CHANNEL", "0"))
             else:
                 raise rule.place.error(f"has the unknown lexer command {command}")
+        if effect.more:  # it makes no token, so there is none to hide
+            return replace(effect, skip=False)
         if effect.skip:  # apart, since the parser may also get a token of this type
             self._places[f"__{name}_skipped"] = rule.place
             return replace(effect, terminal=f"__{name}_skipped")
