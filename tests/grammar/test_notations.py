@@ -90,6 +90,12 @@ def test_abnf_counts(tmp_path, least, most):
     assert held == list(range(least, 30 if most == "" else most + 1))
 
 
+def test_a_text_with_too_many_parses_costs_only_its_attempt(tmp_path, monkeypatch):
+    monkeypatch.setattr("fuzzcars.grammar.grammar.STEPS_TO_MATCH", 500)
+    grammar = load(tmp_path, {"g.abnf": 's = "a" / 2*(s s) / 40"a"'})
+    assert 0 < len(derived(grammar, 20)) < 20
+
+
 PASTED = """\
 3.  Syntax
 

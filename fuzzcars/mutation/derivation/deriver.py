@@ -17,6 +17,7 @@ Stock = Mapping[str, Sequence[str]]
 _SIZE = 150
 _STEPS_PER_TOKEN = 30
 _STOCK_SHARE = 0.5
+_SECONDS_TO_MATCH = 3.0
 
 
 class Deriver:
@@ -37,8 +38,12 @@ class Deriver:
         if self._instance:  # its rules are those of all JSON, so hardly any derivation would fit
             return self._instance()
         text = self.write(self.productions.body(next(self._plans)))
-        text = self._names.rebind(text, "", self._rng)
-        return to_text(data) if self._grammar.holds(data := to_bytes(text)) else None
+        text = to_text(data := to_bytes(self._names.rebind(text, "", self._rng)))
+        try:
+            is_held = self._grammar.matches(data, _SECONDS_TO_MATCH) and self._grammar.check.complete(text)
+        except TimeoutError:  # one text with countless parses must not end the run, as shorter ones will do
+            return None
+        return text if is_held else None
 
     def write(self, items: Iterable[Item], size: int = _SIZE, stock: Stock | None = None) -> str:
         """Expand the items from left to right. Symbols below them may take a text from the stock."""
