@@ -49,6 +49,8 @@ class PythonMeter:
         if answer.ran:
             self._add(answer.ran.new_arcs)
             features = self._features(answer.ran.packed_arcs)
+        if answer.ran and answer.ran.was_interrupted:
+            return Reading(Trace(features, Verdict.DIED))
         if answer.ran and not answer.incidents:
             return Reading(Trace(features, Verdict.REFUSED if answer.ran.refused else Verdict.ACCEPTED))
         crashes = (

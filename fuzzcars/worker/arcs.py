@@ -30,11 +30,13 @@ class ArcRecorder:
         self._collector.covdata = SimpleNamespace(add_arcs=self._unpacked, add_file_tracers=lambda _: None)
         self._seen: defaultdict[str, set[int]] = defaultdict(set)
         self._new: Arcs = {}
+        self.has_interrupted = False
+        """The target may have caught `TimeIsUp`, or raised something else in its place."""
 
     def begin(self, seconds: float) -> None:
         for taken in list(self._collector.data.values()):
             taken.clear()  # what ran in between, such as the import, belongs to no input
-        signal.signal(signal.SIGALRM, _time_is_up)
+        signal.signal(signal.SIGALRM, self._time_is_up)
         signal.setitimer(signal.ITIMER_REAL, seconds)
 
     def end(self) -> tuple[dict[str, list[int]], Arcs]:
@@ -52,6 +54,6 @@ class ArcRecorder:
     def _unpacked(self, arcs: Arcs) -> None:
         self._new = arcs
 
-
-def _time_is_up(*_: object) -> NoReturn:
-    raise TimeIsUp
+    def _time_is_up(self, *_: object) -> NoReturn:
+        self.has_interrupted = True
+        raise TimeIsUp

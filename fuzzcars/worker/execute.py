@@ -51,6 +51,8 @@ def _serve(runner: Runner) -> None:
         runner.status.phase = BETWEEN_INPUTS
         if recorder:
             _trace(runner, request, recorder)
+            if recorder.has_interrupted:  # the target's state may be half changed, so it is loaded anew
+                return
         elif has_threads:
             _answer(runner, request)
             return
@@ -90,7 +92,8 @@ def _trace(runner: Runner, request: Request, recorder: "ArcRecorder") -> None:
     recorder.begin(request.timeout)
     refused = bool(runner.run(data) & REFUSED)
     packed, new = recorder.end()
-    runner.channel.send(Ran(count=1, refused=refused, packed_arcs=packed, new_arcs=new))
+    late = recorder.has_interrupted
+    runner.channel.send(Ran(count=1, refused=refused, packed_arcs=packed, new_arcs=new, was_interrupted=late))
 
 
 if __name__ == "__main__":

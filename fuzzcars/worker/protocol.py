@@ -118,6 +118,8 @@ class Ran(Struct, frozen=True, kw_only=True, tag=True):
     """For each file, a number for each arc of this input."""
     new_arcs: Arcs = {}
     """Those that this process had not taken before."""
+    was_interrupted: bool = False
+    """Its time ran out as it was traced. How it ended then says nothing about the target."""
 
 
 class Leaks(Struct, frozen=True, tag=True):

@@ -1,6 +1,7 @@
 """Learning, the model and fuzzing in one run."""
 
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,29 @@ def test_a_hang_that_learning_meets_is_a_finding(cli, out):
     Path("tests/call.txt").write_text("ponder(1)")
     result = cli("fuzz", "--target=slow.py:parse", "--time=3", "--timeout=1", "--json", "--out", out.root)
     assert (result.code, result.kinds) == (1, ["timeout"])
+
+
+SLOW_BUT_SOUND = """
+import time, zlib
+depth = 0
+def parse(text: str):
+    global depth
+    assert depth == 0
+    depth += 1
+    try:
+        time.sleep(0.7 * (zlib.crc32(text.encode()) == {key}))
+    except {caught} as error:
+        raise RuntimeError from error
+    if "(" in text:
+        text.split()
+    depth -= 1
+"""
+
+
+@pytest.mark.parametrize("caught", ["OSError", "BaseException"])
+def test_stopping_a_slow_trial_causes_no_finding(cli, out, caught):
+    Path("slow.py").write_text(SLOW_BUT_SOUND.format(key=zlib.crc32(b"ponder(1)"), caught=caught))
+    Path("tests").mkdir()
+    Path("tests/call.txt").write_text("ponder(1)")
+    result = cli("fuzz", "--target=slow.py:parse", "--time=3", "--json", "--out", out.root)
+    assert (result.code, result.kinds) == (0, [])
