@@ -55,7 +55,7 @@ class Definitions:
                 yield True
 
     def hints(self) -> dict[str, tuple[str, ...]]:
-        found = dict.fromkeys(self._found)
+        found = dict.fromkeys(filter(self._language.suits_hints, self._found))
         return {name: tuple(_renamed(text, name) for text in found) for name in VARIABLES if found}
 
     def _mends(self, definition: str, use: str) -> bool:

@@ -1,8 +1,10 @@
 """A format as the learner sees it: texts as tokens, and what kind of token each is."""
 
 import functools
+import re
 
 from fuzzcars.formats import Format
+from fuzzcars.formats.hints import VALUE_HOLE
 from fuzzcars.grammar import Grammar
 from fuzzcars.grammar.parsing.tree import Node, Tree
 from fuzzcars.mutation.derivation.productions import separator_of
@@ -19,6 +21,8 @@ MARK: /[^\sA-Za-z_0-9]/
 """
 _SECONDS_TO_MATCH = 0.1
 _REMEMBERED_TREES = 256
+_RAW_BYTE = re.compile("[\ud800-\udfff]")
+"""How a text holds a byte that is not UTF-8."""
 
 
 class Language:
@@ -40,6 +44,12 @@ class Language:
     def is_fixed(self, token: Node) -> bool:
         """Is it a keyword or a mark, which has only one spelling?"""
         return self.grammar.terminals[token[0]].literal is not None
+
+    def suits_hints(self, template: str) -> bool:
+        """A hints file holds no raw byte, and a name in braces that is no symbol would spoil all of it."""
+        rules, terminals = self.grammar.rules, self.grammar.terminals
+        holes = VALUE_HOLE.findall(template)
+        return not _RAW_BYTE.search(template) and all(hole in rules or hole in terminals for hole in holes)
 
     def holds(self, text: str, thoroughly: bool) -> bool:
         """The quick way refuses prose at its first words, but can miss a text of an ambiguous grammar."""

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from fuzzcars.core.feedback import Trace, Verdict
 from fuzzcars.formats import Format
 from fuzzcars.mutation import Mutator
 from tests.learning.conftest import LineTracer
@@ -86,3 +87,20 @@ def test_an_observed_input_is_not_found_again_and_can_become_a_template(project,
     assert not any(b"14133" in data for data, _ in found)
     learner.save()
     assert ('shout("hellothere")' in templates(project)) == is_template
+
+
+@pytest.mark.parametrize("value", ['"\\x00\\xfe"', '"{zz}"'])
+def test_definitions_that_no_hints_file_can_hold_are_left_out(project, value):
+    def trace(data):
+        *statements, _ = data.replace(b" ", b"").split(b";")
+        defined = {statement.partition(b"=")[0] for statement in statements}
+        is_good = all(statement[1:] in defined for statement in statements if statement.startswith(b"!"))
+        return Trace(1 << is_good, Verdict.ACCEPTED if is_good else Verdict.REFUSED)
+
+    project.tracer.trace = trace
+    project.grammar.write_text(
+        "// fuzzcars: bytes\nstart: statement+\n"
+        f'statement: NAME "=" {value} ";" | "!" NAME ";"\nNAME: /[a-z]+/\n%ignore " "\n'
+    )
+    project.learn(harvest=False)
+    assert not Format.load(project.grammar, project.hints).hints.definitions

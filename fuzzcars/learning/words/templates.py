@@ -11,8 +11,6 @@ from fuzzcars.mutation.inference import VARIABLES
 from fuzzcars.mutation.tokens import is_quoted
 
 _MAX_LENGTH = 100
-_RAW_BYTE = re.compile("[\ud800-\udfff]")
-"""How a text holds a byte that is not UTF-8. No hints file can."""
 _CLOSERS = (")", "]", "}", ">")
 
 
@@ -48,8 +46,7 @@ def template_around(tree: Tree, token: Node, language: Language, words: Containe
         text += tree.text[position : other[1]] + spelling
         position = other[2]
     text += tree.text[position : node[2]]
-    is_sound = set(VALUE_HOLE.findall(text)) <= language.grammar.terminals.keys()
-    return Template(node[0], text) if is_sound and not _RAW_BYTE.search(text) else None
+    return Template(node[0], text) if language.suits_hints(text) else None
 
 
 def _is_ordinary(token: str) -> bool:
