@@ -12,6 +12,7 @@ from fuzzcars.core.errors import InputError
 from fuzzcars.core.feedback import SourceLine, Trace, Verdict
 from fuzzcars.core.progress import SILENT, Progress
 from fuzzcars.core.records.coverage import Coverage, FileCoverage, Totals
+from fuzzcars.core.records.findings import TIMEOUT
 from fuzzcars.core.records.fuzzing import LONGEST_INPUT, FuzzSettings
 from fuzzcars.core.target import Build
 from fuzzcars.coverage.c_meter import CMeter
@@ -45,6 +46,8 @@ class CoverageTracer:
         )
         self._deaths: list[Death] = []
         self._kinds_of_death: Counter[object] = Counter()
+        self.also_slow: dict[bytes, None] = {}
+        """Those left out of `deaths` that have no report. A hang can take the edges of a slow input."""
         self._seen = 0
         self._totals: Totals | None = None
         """Good until an input takes a new edge."""
@@ -62,6 +65,8 @@ class CoverageTracer:
             self._kinds_of_death[kind := crash.fault.signature if crash else trace.features] += 1
             if self._kinds_of_death[kind] <= _DEATHS_OF_A_KIND:
                 self._deaths.append((data[:LONGEST_INPUT], crash))
+            elif not crash or crash.fault.signature.kind == TIMEOUT:
+                self.also_slow[data[:LONGEST_INPUT]] = None
         if trace.features | self._seen != self._seen or trace.verdict is Verdict.DIED:
             self._seen |= trace.features
             self._totals = None

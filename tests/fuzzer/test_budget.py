@@ -86,3 +86,21 @@ def test_stopping_a_slow_trial_causes_no_finding(cli, out, caught):
     Path("tests/call.txt").write_text("ponder(1)")
     result = cli("fuzz", "--target=slow.py:parse", "--time=3", "--json", "--out", out.root)
     assert (result.code, result.kinds) == (0, [])
+
+
+def test_slow_trials_hide_no_hang_that_takes_their_edges(cli, out):
+    lines = [f"wait({number})" for number in range(5)]
+    Path("tests").mkdir()
+    Path("tests/calls.txt").write_text("\n".join(lines))
+    keys = [zlib.crc32(line.encode()) for line in lines]
+    seconds = dict(zip(keys, [0.6, 0.6, 0.6, 0.6, 999], strict=True))
+    Path("slow.py").write_text(
+        "import time, zlib\n"
+        "def parse(text: str):\n"
+        f"    time.sleep({seconds}.get(zlib.crc32(text.encode()), 0))\n"
+        "    if '(' in text:\n"
+        "        text.split()\n"
+    )
+    words = ["--target=slow.py:parse", "--method=random", "--budget=9", "--jobs=1", "--timeout=1.5"]
+    result = cli("run", *words, "--json", "--out", out.root)
+    assert (result.code, result.kinds) == (1, ["timeout"])

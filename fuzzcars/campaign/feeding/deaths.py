@@ -11,6 +11,8 @@ from fuzzcars.findings.findings import Findings
 
 _SHARE_FOR_THE_SLOW = 0.02
 """Of the cores' time."""
+_SHARE_FOR_THE_ALIKE = 0.1
+"""Of the sitting's time, and after it."""
 
 
 class Deaths:
@@ -31,14 +33,20 @@ class Deaths:
         while self._slow and self._seconds + self._timeout <= core_seconds * _SHARE_FOR_THE_SLOW:
             self._judge_next()
 
-    def finish(self) -> None:
-        """Only a run that has met a hang may leave some unjudged."""
+    def finish(self, alike: Iterable[bytes], seconds: float) -> None:
+        """`alike` took the same edges as several of the slow inputs, and may be very many.
+
+        Of the others, only a run that has met a hang may leave some unjudged.
+        """
         while self._slow and not self._has_met_a_hang():
             self._judge_next()
+        self._slow += ((data, "learning") for data in alike)
+        allowed = self._seconds + max(seconds * _SHARE_FOR_THE_ALIKE, self._timeout)
+        while self._slow and self._seconds < allowed and not self._has_met_a_hang():
+            self._judge_next()
         if self._slow:
-            self._caveats.add(
-                f"After a hang was found, {len(self._slow)} more slow inputs were not run to the timeout."
-            )
+            cause = "After a hang was found" if self._has_met_a_hang() else "For lack of time"
+            self._caveats.add(f"{cause}, {len(self._slow)} more slow inputs were not run to the timeout.")
 
     def _judge_next(self) -> None:
         began, (data, stage) = time.monotonic(), self._slow.popleft()

@@ -117,7 +117,9 @@ class Feeder:
         self._tend_queue(_SECONDS_TO_FINISH if self._mutants and not self._starting else 0)
         self._prune(least=1)
         self._publish()
-        self._deaths.finish()
+        # Those in the corpus get their whole time when it is checked.
+        alike = (data for data in self._tracer.also_slow if data not in self._corpus)
+        self._deaths.finish(alike, self._sitting.settings.time)
 
     def _queue_is_due(self) -> bool:
         if self._starting or self._mutants:
