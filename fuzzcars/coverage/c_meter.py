@@ -41,6 +41,8 @@ class CMeter:
         self._output = Output()
         self._cleanup = ExitStack()
         self._server: tuple[Contained, Connection] | None = None
+        self._earlier: list[bytes] = []
+        """What the process that gets the next input has run, since a crash may need that."""
 
     def run(self, data: bytes) -> Reading:
         process, connection = self._start()
@@ -51,11 +53,14 @@ class CMeter:
             answer = _exchange(connection, data, self._limits.timeout + _GRACE)
         trace = Trace(int.from_bytes(answer[1:], "little"), Verdict(answer[0] if answer else Verdict.DIED))
         blocked, output = bool(process.fence.blocks), self._output.take()
+        earlier = self._earlier
+        is_last = trace.verdict is Verdict.DIED or len(earlier) + 1 == self._inputs_in_a_process
+        self._earlier = [] if is_last else [*earlier, data]
         if not answer:
             self._stop()
         if trace.verdict is not Verdict.DIED or "Sanitizer: " not in output:
             return Reading(trace)
-        incident = Incident(data=data, exit_code=-signal.SIGABRT, output=output)
+        incident = Incident(data=data, earlier=earlier, exit_code=-signal.SIGABRT, output=output)
         return Reading(trace, self._faults.sightings(incident, self._limits, blocked)[-1])
 
     def files(self, with_lines: bool) -> list[FileCoverage]:
@@ -114,7 +119,7 @@ class CMeter:
 
     def _stop(self) -> None:
         self._cleanup.close()
-        self._server = None
+        self._server, self._earlier = None, []
 
     def _merged(self) -> Path:
         if not any(self._profiles.glob("*.profraw")):

@@ -104,3 +104,26 @@ def test_slow_trials_hide_no_hang_that_takes_their_edges(cli, out):
     words = ["--target=slow.py:parse", "--method=random", "--budget=9", "--jobs=1", "--timeout=1.5"]
     result = cli("run", *words, "--json", "--out", out.root)
     assert (result.code, result.kinds) == (1, ["timeout"])
+
+
+def test_a_crash_that_needs_an_earlier_trial_is_saved_with_it(cli, out):
+    Path("door.c").write_text(
+        """
+        #include <stdlib.h>
+        static unsigned hash(const char *text, size_t size) {
+          unsigned sum = 5381;
+          while (size--) sum = sum * 33 + *text++;
+          return sum;
+        }
+        int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+          static int is_open;
+          is_open |= hash(data, size) == hash("open it now", 11);
+          if (is_open & (hash(data, size) == hash("shut it now", 11))) abort();
+          return 0;
+        }
+        """
+    )
+    Path("tests").mkdir()
+    Path("tests/calls.txt").write_text("open it now\nshut it now\n")
+    result = cli("fuzz", "--target=door.c", "--time=2", "--seed=1", "--json", "--out", out.root)
+    assert [finding["status"] for finding in result.json["findings"]] == ["stateful"]
