@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -83,3 +84,10 @@ def test_a_format_that_the_target_refuses_is_not_chosen(project):
 def test_private_files_stay_out_of_the_corpus(project, name):
     project.write({name: "x", "tests/plain.txt": "x"})
     assert [path.name for path, _ in files.candidate_files([project.root])] == ["plain.txt"]
+
+
+@pytest.mark.parametrize("quote", ['"', "'"])
+def test_a_long_literal_that_is_cut_off_takes_no_time(quote):
+    began = time.process_time()
+    assert not pieces(quote + f"\\{quote}a\\{quote}: 1, " * 10_000, "literals")
+    assert time.process_time() - began < 1

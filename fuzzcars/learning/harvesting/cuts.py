@@ -9,11 +9,12 @@ from fuzzcars.learning.words.source import unescaped
 
 _MAX_PIECE_LENGTH = 20_000
 _FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n]*\n(.*?)^[ \t]*\1", re.MULTILINE | re.DOTALL)
-_TAGGED = re.compile(r"<(pre|code|tt)\b[^>]*>(.{1,4000}?)</\1>", re.DOTALL | re.IGNORECASE)
+_TAGGED = re.compile(r"<(pre|code|tt)\b[^<>]*>(.{1,4000}?)</\1>", re.DOTALL | re.IGNORECASE)
 _INLINE = re.compile(r"(?<!`)(``?)([^`\n]+)\1(?!`)")
 _LONG_LITERAL = re.compile(r"(\"\"\"|''')(.*?)\1", re.DOTALL)
-# C and Python both join literals that stand side by side.
-_LITERALS = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"\s*+)++|(?<![^\Wrbu])'(?:[^'\\\n]|\\.)*+'""")
+# C and Python both join literals that stand side by side. An escaped quote opens none: in a literal that is
+# cut off, each would start another search to the end of the line.
+_LITERALS = re.compile(r"""(?<!\\)(?:(?:"(?:[^"\\\n]|\\.)*+"\s*+)++|(?<![^\Wrbu])'(?:[^'\\\n]|\\.)*+')""")
 _LITERAL = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'""")
 _DELIMITED = re.compile(r"^[ \t]*([/!|%~@])((?:(?!\1)[^\\]|\\.){1,2000}+)\1", re.MULTILINE | re.DOTALL)
 _BRACED = re.compile(r"\{([^{}]{8,4000}+)\}")
