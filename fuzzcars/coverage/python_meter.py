@@ -19,16 +19,21 @@ from fuzzcars.coverage.meter import Reading
 from fuzzcars.targets.faults import FaultReader
 from fuzzcars.targets.server import Server
 from fuzzcars.worker.arcs import TimeIsUp
-from fuzzcars.worker.protocol import KILLED, Arcs, Request
+from fuzzcars.worker.protocol import KILLED, Arcs, Ran, Request
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_SECONDS_TO_WARM_UP = 5.0
+"""A target may import or build its tables at its first call. Stopped each time, it would never get past."""
 
 
 class PythonMeter:
-    def __init__(self, build: Build, limits: FuzzSettings, caveats: Caveats) -> None:
+    def __init__(self, build: Build, limits: FuzzSettings, caveats: Caveats, is_hasty: bool) -> None:
         self._limits, self._whole_files = limits, build.target.counts_whole_files
         self._server = Server(build, limits, caveats, trace=True)
         self._faults = FaultReader(build)
+        self._is_fresh = True
+        self._warm_up = _SECONDS_TO_WARM_UP * is_hasty
+        self._longest_warm_up = 0.0
         self._arcs: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         self._bits: defaultdict[str, dict[int, int]] = defaultdict(dict)
         self._bit_count = 0
@@ -39,19 +44,21 @@ class PythonMeter:
         }
 
     def run(self, data: bytes) -> Reading:
-        request = Request(inputs=[data], timeout=self._limits.timeout, memory=self._limits.memory)
+        timeout = max(self._limits.timeout, self._warm_up * self._is_fresh)
+        request = Request(inputs=[data], timeout=timeout, memory=self._limits.memory)
         answer = self._server.ask(request)
         if not answer.ran and all(
             incident.exit_code in KILLED and not incident.is_the_targets for incident in answer.incidents
         ):
             answer = self._server.ask(request)  # its process was replaced for no fault of this input
+        self._note_warm_up(answer.ran)
         features = 0
         if answer.ran:
             self._add(answer.ran.new_arcs)
             features = self._features(answer.ran.packed_arcs)
         if answer.ran and answer.ran.was_interrupted:
             return Reading(Trace(features, Verdict.DIED))
-        if answer.ran and not answer.incidents:
+        if answer.ran and not answer.incidents and answer.ran.seconds <= self._limits.timeout:
             return Reading(Trace(features, Verdict.REFUSED if answer.ran.refused else Verdict.ACCEPTED))
         crashes = (
             sighting
@@ -93,9 +100,18 @@ class PythonMeter:
     def forget(self) -> None:
         self._server.stop()
         self._arcs.clear()
+        self._is_fresh = True
 
     def close(self) -> None:
         self._server.stop()
+
+    def _note_warm_up(self, ran: Ran | None) -> None:
+        """Once a first input has hung, later ones get only what first inputs have been seen to need."""
+        was_fresh, self._is_fresh = self._is_fresh, not ran or ran.was_interrupted
+        if was_fresh and ran and ran.was_interrupted:
+            self._warm_up = min(self._warm_up, 2 * self._longest_warm_up)
+        elif was_fresh and ran:
+            self._longest_warm_up = max(self._longest_warm_up, ran.seconds)
 
     def _add(self, arcs: Arcs) -> None:
         for file, taken in arcs.items():

@@ -38,12 +38,13 @@ class CoverageTracer:
         caveats: Caveats | None = None,
         is_hasty: bool = False,
     ) -> None:
-        """If it `is_hasty`, a C target's inputs share processes, so one may affect the next."""
+        """If it `is_hasty`, a C target's inputs share processes, so one may affect the next.
+
+        A Python target's first input may then outlast the timeout, and only counts as slow.
+        """
         caveats = caveats or Caveats()
         self._name = build.target.name
-        self._meter: Meter = (
-            CMeter(build, limits, caveats, is_hasty) if build.library else PythonMeter(build, limits, caveats)
-        )
+        self._meter: Meter = (CMeter if build.library else PythonMeter)(build, limits, caveats, is_hasty)
         self._deaths: list[Death] = []
         self._kinds_of_death: Counter[object] = Counter()
         self.also_slow: dict[bytes, None] = {}

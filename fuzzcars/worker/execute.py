@@ -89,11 +89,21 @@ def _trace(runner: Runner, request: Request, recorder: "ArcRecorder") -> None:
     if not runner.status.taped:
         runner.take_over(request.timeout + recorder.SECONDS_OF_GRACE, request.memory)
     (data,) = request.inputs
+    started = time.monotonic()
     recorder.begin(request.timeout)
     refused = bool(runner.run(data) & REFUSED)
+    seconds = time.monotonic() - started
     packed, new = recorder.end()
-    late = recorder.has_interrupted
-    runner.channel.send(Ran(count=1, refused=refused, packed_arcs=packed, new_arcs=new, was_interrupted=late))
+    runner.channel.send(
+        Ran(
+            count=1,
+            refused=refused,
+            seconds=seconds,
+            packed_arcs=packed,
+            new_arcs=new,
+            was_interrupted=recorder.has_interrupted,
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -176,3 +176,19 @@ def test_an_input_past_the_limit_is_refused(project, cli):
     result = cli("cover", "--target", "t.py:f", "huge")
     assert result.exit_code == 2
     assert "64 MiB" in result.stderr
+
+
+def test_a_hasty_tracer_lets_a_python_target_warm_up(project):
+    lazy = """\
+        import functools, time
+        tables = functools.cache(lambda: time.sleep(0.3))
+        def f(data: bytes):
+            tables()
+            while data == b"h":
+                pass
+        """
+    project({"lazy.py": lazy})
+    limits = FuzzSettings(timeout=0.2)
+    with CoverageTracer(prepare(load_target("lazy.py:f")), limits, is_hasty=True) as tracer:
+        accepted = [tracer.trace(data).accepted for data in (b"a", b"b", b"h", b"c", b"d")]
+    assert accepted == [False, True, False, False, True]
