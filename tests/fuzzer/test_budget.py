@@ -127,3 +127,11 @@ def test_a_crash_that_needs_an_earlier_trial_is_saved_with_it(cli, out):
     Path("tests/calls.txt").write_text("open it now\nshut it now\n")
     result = cli("fuzz", "--target=door.c", "--time=2", "--seed=1", "--json", "--out", out.root)
     assert [finding["status"] for finding in result.json["findings"]] == ["stateful"]
+
+
+def test_a_run_says_that_it_cannot_use_learned_hints(run_shop, out):
+    run_shop("--budget=0", "--method=random")
+    out.learned.write_text("values.paht = ['1']")
+    result = run_shop("--budget=0.5", "--jobs=1", "--method=random")
+    assert "does not use learned.toml" in result.stderr
+    assert "paht" in result.stderr

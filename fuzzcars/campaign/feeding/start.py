@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -12,11 +13,12 @@ from fuzzcars.campaign.feeding.feeder import Feeder
 from fuzzcars.campaign.feeding.model_process import Order, model_beside
 from fuzzcars.campaign.stages import Stages
 from fuzzcars.cluster.parcel import Parcel
-from fuzzcars.core.errors import BrokenRunError
+from fuzzcars.core.errors import BrokenRunError, InputError
 from fuzzcars.core.progress import Progress
 from fuzzcars.core.records.run import RunRecord
 from fuzzcars.core.target import Build
 from fuzzcars.coverage.tracer import CoverageTracer
+from fuzzcars.formats import Format
 from fuzzcars.learning import Learner, harvest_roots
 from fuzzcars.seeding.choosing import model_for_a_budget
 
@@ -46,6 +48,8 @@ def start_feeder(
         if campaign.learning:
             roots = harvest_roots(build) if campaign.use_examples else []
             learner = Learner(format, tracer, roots, rng, folder.learned)
+        if format and sitting.settings.mutator == "grammar":
+            _tell_of_unusable_hints(format, folder.learned, progress)
         seeding = campaign.seeding
         if campaign.has_budget and seeding and seeding.sampler.method != "random":
             if campaign.may_choose_model:
@@ -59,3 +63,11 @@ def start_feeder(
             seconds = min(sitting.settings.time * _SHARE_TO_LEARN_FIRST, _MOST_SECONDS_TO_LEARN_FIRST)
             feeder.learn_first(seconds, progress)
         yield feeder
+
+
+def _tell_of_unusable_hints(format: Format, learned: Path, progress: Progress) -> None:
+    """The workers pass over such a file without a word, since the user may be in the middle of an edit."""
+    try:
+        Format.of(format.grammar, learned)
+    except InputError as error:
+        progress.note(f"The mutator does not use {learned.name} until it is corrected or deleted. {error}")
