@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from fuzzcars.campaign.campaign import Campaign
@@ -73,7 +74,9 @@ def run_campaign(campaign: Campaign, ci_job: CiJob, progress: Progress = SILENT)
 
 
 def _fitting(build: Build, campaign: Campaign, progress: Progress) -> tuple[Format | None, list[Death]]:
-    with CoverageTracer(build, campaign.fuzzing) as tracer:
+    format = None
+    # A target that does not start fails again in the later stages, which can say why.
+    with CoverageTracer(build, campaign.fuzzing) as tracer, suppress(BrokenRunError):
         format = fitting_format(harvest_roots(build), tracer)
     if format:
         progress.note(f"{build.target.name} names no grammar, and its tests fit the bundled {format.name}.")

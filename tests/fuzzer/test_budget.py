@@ -135,3 +135,14 @@ def test_a_run_says_that_it_cannot_use_learned_hints(run_shop, out):
     result = run_shop("--budget=0.5", "--jobs=1", "--method=random")
     assert "does not use learned.toml" in result.stderr
     assert "paht" in result.stderr
+
+
+def test_a_crash_at_the_start_is_a_finding_though_the_tests_fit_a_bundled_format(cli, out):
+    Path("early.c").write_text(
+        "int LLVMFuzzerInitialize(int *argc, char ***argv) { return *(volatile int *)8; }\n"
+        "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n"
+    )
+    Path("tests").mkdir()
+    Path("tests/all.txt").write_text("".join(f'{{"n": [{n}]}}\n' for n in range(6)))
+    result = cli("fuzz", "--target=early.c", "--time=1", "--json", "--out", out.root)
+    assert (result.code, result.kinds) == (1, ["SEGV"])

@@ -3,8 +3,9 @@ import time
 
 import pytest
 
+from fuzzcars.core.feedback import Trace, Verdict
 from fuzzcars.learning import fitting_format
-from fuzzcars.learning.harvesting import files
+from fuzzcars.learning.harvesting import files, fitting
 from fuzzcars.learning.harvesting.cuts import pieces
 
 SECRET = "14133;"
@@ -91,3 +92,18 @@ def test_a_long_literal_that_is_cut_off_takes_no_time(quote):
     began = time.process_time()
     assert not pieces(quote + f"\\{quote}a\\{quote}: 1, " * 10_000, "literals")
     assert time.process_time() - began < 1
+
+
+def test_hangs_do_not_hold_up_the_choice_of_a_format(project, monkeypatch):
+    monkeypatch.setattr(fitting, "_SECONDS_TO_TRACE", 0.05)
+    project.write({f"tests/{n}.txt": json.dumps({"n": [n]}) for n in range(30)})
+    tried = []
+
+    def hang(data):
+        tried.append(data)
+        time.sleep(0.1)
+        return Trace(0, Verdict.DIED)
+
+    project.tracer.trace = hang
+    assert fitting_format([project.root], project.tracer) is None
+    assert len(tried) < 5

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import os
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,6 +21,8 @@ _LENGTHS = range(8, 4000)
 _FEWEST_TOKENS = 4
 _FEWEST_FITTING = 5
 _MOST_TRACED = 40
+_SECONDS_TO_TRACE = 3
+"""This comes before the budget, and each piece that hangs takes a whole timeout."""
 
 
 def fitting_format(roots: Sequence[Path], tracer: Tracer | None = None) -> Format | None:
@@ -53,4 +56,8 @@ def _fits(piece: str, language: Language) -> bool:
 
 
 def _is_mostly_accepted(texts: Sequence[str], tracer: Tracer) -> bool:
-    return 2 * sum(tracer.trace(text.encode()).accepted for text in texts) > len(texts)
+    first, *others = (text.encode(errors="surrogateescape") for text in texts)
+    verdicts = [tracer.trace(first).accepted]  # it loads the target, so it is not timed
+    deadline = time.monotonic() + _SECONDS_TO_TRACE
+    verdicts += (tracer.trace(data).accepted for data in others if time.monotonic() < deadline)
+    return 2 * sum(verdicts) > len(verdicts)
