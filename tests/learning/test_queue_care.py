@@ -1,10 +1,24 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzcars.campaign.feeding.curator import Curator
+from fuzzcars.campaign.feeding.deaths import Deaths
+from fuzzcars.campaign.feeding.feeder import Feeder
+from fuzzcars.campaign.feeding.model_process import Answer, ModelProcess
 from fuzzcars.campaign.feeding.shares import Account, Shares
+from fuzzcars.core.caveats import Caveats
 from fuzzcars.core.inputs import input_name
+from fuzzcars.core.progress import SILENT
+from fuzzcars.core.records.fuzzing import Fuzzing, FuzzSettings
+from fuzzcars.core.records.run import RunRecord
+from fuzzcars.core.records.seeding import Seeding, SeedingSettings
+from fuzzcars.corpus.corpus import Corpus
 from fuzzcars.corpus.folder import CampaignFolder
+from fuzzcars.findings.store import now
 from fuzzcars.formats import Format
 from fuzzcars.learning.favourites import Favourites
 
@@ -58,3 +72,22 @@ def test_the_good_parts_of_a_refused_text_are_kept(project):
     learner = project.learner(harvest=False)
     finds = list(learner.mend('print(repeat("ab", 2));'))
     assert any(data.startswith(b"repeat(") for data in finds)
+
+
+def test_a_fault_that_the_model_meets_as_the_budget_ends_is_examined(tmp_path):
+    def work(*_):
+        time.sleep(0.1)
+        news = Seeding(settings=SeedingSettings(), random_seed=0, grammar="", grammar_sha256="")
+        return Answer([], [], deaths.pop(0), 0.1, 0, news)
+
+    deaths, folder, findings = [[], [(b"fatal", None)]], CampaignFolder(tmp_path), Mock(all=[])
+    sitting = Fuzzing(settings=FuzzSettings(), random_seed=0, started=now())
+    tracer = Mock(deaths=list, also_slow={})
+    with ThreadPoolExecutor(1) as thread:
+        pool = Mock(submit=lambda *_: thread.submit(work))
+        model = ModelProcess(pool, Mock(limits=sitting.settings), folder, RunRecord(), SILENT)
+        model.load()
+        model.work([], [])
+        judge = Deaths(findings, Caveats(), 5)
+        Feeder(sitting, None, folder, Corpus(folder), judge, tracer, None, model).finish()
+    findings.examine.assert_called_once_with([(b"fatal", None)], "seeding")

@@ -113,6 +113,9 @@ class Feeder:
 
     def finish(self) -> None:
         self._engine = None
+        if self._model:
+            self._model.wind_up()
+            self._take_answers(self._model)
         self._curator.untrimmed.clear()
         self._tend_queue(_SECONDS_TO_FINISH if self._mutants and not self._starting else 0)
         self._prune(least=1)
@@ -164,13 +167,7 @@ class Feeder:
         """Returns how many cores it has from now on."""
         if not (model := self._model):
             return 0
-        for answer in model.answers():
-            self._add(answer.texts, "seeds")
-            if learner := self._learner:
-                self._add([data for draft in answer.drafts for data in learner.mend(draft)], "seeds")
-            self._deaths.take(answer.deaths, "seeding")
-            self._asking.charge(answer.seconds * model.cores)
-            self._effort("seeds").seconds = round(self._asking.seconds + model.seconds_to_load, 3)
+        self._take_answers(model)
         words = self._learner.uncovered_words() if self._learner else []
         can_load_meanwhile = not model.seeding and self._sitting.settings.jobs > 1
         if (
@@ -180,6 +177,15 @@ class Feeder:
         ):
             model.work(words or [], list(self._curator.favourites()))
         return model.cores if model.is_busy else 0
+
+    def _take_answers(self, model: ModelProcess) -> None:
+        for answer in model.answers():
+            self._add(answer.texts, "seeds")
+            if learner := self._learner:
+                self._add([data for draft in answer.drafts for data in learner.mend(draft)], "seeds")
+            self._deaths.take(answer.deaths, "seeding")
+            self._asking.charge(answer.seconds * model.cores)
+            self._effort("seeds").seconds = round(self._asking.seconds + model.seconds_to_load, 3)
 
     def _add(self, inputs: Iterable[bytes], origin: Origin) -> None:
         longest = self._sitting.settings.max_len or LONGEST_INPUT

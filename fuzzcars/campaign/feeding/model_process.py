@@ -27,6 +27,7 @@ _SECONDS_OF_A_TASK = 1.0
 _TASKS_AHEAD = 2
 """The next one waits in the process, so that it does not idle until the campaign looks again."""
 _WORDS_SENT = 500
+_SECONDS_TO_WIND_UP = 5
 
 
 class Order(NamedTuple):
@@ -89,6 +90,11 @@ class ModelProcess:
         wait(self._tasks)
         deque(self.answers(), maxlen=0)
         self.seconds_to_load = 0
+
+    def wind_up(self) -> None:
+        """Let the tasks under way end, since their texts may have met a fault. Loading is not waited for."""
+        if self.seeding:
+            wait(self._tasks, _SECONDS_TO_WIND_UP)
 
     def answers(self) -> Iterator[Answer]:
         """Those that are ready. Their texts are in seeds/ and in the record by then."""
