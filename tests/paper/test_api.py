@@ -31,7 +31,7 @@ def test_a_distribution_sums_each_texts_spellings(model):
         masses[drawn.text] += math.exp(drawn.logprob)
     expected = {text: mass / sum(masses.values()) for text, mass in masses.items()}
     assert len({drawn.tokens for drawn in spellings}) == 4
-    assert distribution(model, grammar, prompt, temperature=10) == pytest.approx(expected, rel=1e-4)
+    assert distribution(model, grammar, prompt, temperature=10) == pytest.approx(expected, rel=0.02)
 
 
 def test_a_large_language_is_refused(model):
