@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 import click
 from commands import Usage
 
-from fuzzcars.core.records.seeding import DEFAULT_MODEL
+import fuzzcars.model  # noqa: F401  It sets options that torch reads when it is imported.
+from fuzzcars.core.records.seeding import DEFAULT_MODEL, PRECISIONS, Precision
 
 model_option = click.option("--model", default=DEFAULT_MODEL)
 device_option = click.option("--device")
@@ -22,17 +23,63 @@ def main() -> None:
 @main.command("sampling")
 @model_option
 @device_option
-@click.option("--seconds", default=20.0, help="For each case.")
+@click.option("--precision", type=click.Choice(PRECISIONS))
+@click.option("--seconds", default=20.0, help="For each sampler.")
+@click.option("--texts", default=256, help="For the cases that run to their end.")
 @click.option(
     "--as-8b", is_flag=True, help="Random weights in the shape of Llama 3.1 8B, with --model's tokens."
 )
-def time_sampling(model: str, device: str | None, seconds: float, as_8b: bool) -> None:
-    """Tokens a second of each sampler, beside `generate`."""
+def time_sampling(
+    model: str, device: str | None, precision: Precision | None, seconds: float, texts: int, as_8b: bool
+) -> None:
+    """Tokens a second of each sampler, beside `generate` and the matrix products alone."""
     import sampling
 
-    header("Case", "Tokens/s", "Times one row under that prompt")
-    for case, speed, baseline in sampling.measure(model, device, seconds, as_8b):
-        row(case, f"{speed:,.0f}", f"{speed / baseline:.1f}")
+    header("Case", "Tokens/s", "`generate`", "Times that", "Matrix limit", "Share of that")
+    for case, speed, one_row, limit in sampling.measure(model, device, precision, seconds, texts, as_8b):
+        row(
+            case,
+            f"{speed:,.0f}",
+            f"{one_row:.1f}",
+            f"{speed / one_row:.0f}",
+            f"{limit:,.0f}",
+            f"{speed / limit:.0%}",
+        )
+
+
+@main.command("questions")
+@model_option
+@click.option("--count", default=250)
+@click.option("--beside", type=click.Path(exists=True, path_type=Path), help="Another checkout of fuzzcars.")
+def time_questions(model: str, count: int, beside: Path | None) -> None:
+    """Short prompts with a common start, each answered by one line."""
+    import questions
+
+    header("Checkout", "Seconds to load", "MiB to load", "Tokens", "Seconds", "Tokens/s")
+    for checkout in filter(None, [Path(__file__).parents[2], beside]):
+        *figures, tokens, seconds = questions.measure(checkout, model, count)
+        row(
+            checkout, *(f"{figure:,.0f}" for figure in (*figures, tokens, seconds)), f"{tokens / seconds:.1f}"
+        )
+
+
+@main.command("llama.cpp")
+@model_option
+@click.option(
+    "--programs", type=click.Path(exists=True, path_type=Path), required=True, help="Its bin folder."
+)
+@click.option(
+    "--setup", "setups", multiple=True, default=["Q8_0"], help="A number format and server options."
+)
+@click.option("--texts", default=64)
+def time_llama_cpp(model: str, programs: Path, setups: tuple[str, ...], texts: int) -> None:
+    """Tokens a second beside llama.cpp's server. It needs the Python package gguf."""
+    import llama_cpp
+
+    header("Case", "Tokens/s")
+    with TemporaryDirectory() as scratch:
+        for case, speed in llama_cpp.measure(model, programs, setups, texts, Path(scratch)):
+            row(case, f"{speed:,.0f}")
 
 
 @main.command("precision")

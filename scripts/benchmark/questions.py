@@ -1,26 +1,43 @@
-"""Many short prompts with a common start, each answered by one line. It also runs on commit 4cd45d1."""
+"""Many short prompts with a common start, each answered by one line, here and in another checkout."""
 
 import builtins
+import json
 import keyword
 import os
 import resource
-import time
+import subprocess
+import sys
+from pathlib import Path
 
 
-def measure(name: str, count: int, rows: int, **options: str) -> tuple[float, int, float, float]:
-    """Processor seconds to load the model, the tokens drawn, their processor seconds, and peak MiB."""
-    from fuzzcars import Grammar, Model, Prompt
+def measure(checkout: Path, name: str, count: int) -> list[float]:
+    """Seconds to load, MiB by then, tokens drawn, and their seconds, in a process of its own."""
+    command = [sys.executable, __file__, name, str(count)]
+    environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
+    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def _answer(name: str, count: int) -> list[float]:
+    """Uses only what commit 4cd45d1 has too."""
+    from fuzzcars import Grammar, Model, Prompt  # first, since it sets torch's options
+
+    # isort: split
+    from clock import now
+
     from fuzzcars.core.records.seeding import SamplerSettings
     from fuzzcars.sampling.requests import Request
     from fuzzcars.sampling.sampler import Sampler
 
-    model = Model.load(name, **options)
-    loaded = time.process_time()
+    began = now()
+    model = Model.load(name)
+    loaded, memory = now(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     words = [*keyword.kwlist, *dir(builtins), *dir(os)][:count]
     prompts = [Prompt(f"Write one line of Python that uses {word}", lead_in="```\n") for word in words]
-    one_line = Grammar.from_lark(r"start: /[^\n]+\n/")
-    sampler = Sampler(model, one_line, SamplerSettings(max_tokens=56, rows=rows), 0)
+    sampler = Sampler(model, Grammar.from_lark(r"start: /[^\n]+\n/"), SamplerSettings(max_tokens=56), 0)
     for _ in sampler.run(Request(prompt, stop_at="\n", max_attempts=1) for prompt in prompts):
         pass
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return loaded, sampler.cost.tokens, time.process_time() - loaded, peak
+    return [loaded - began, memory, sampler.cost.tokens, now() - loaded]
+
+
+if __name__ == "__main__":
+    print(json.dumps(_answer(sys.argv[1], int(sys.argv[2]))))

@@ -1,79 +1,120 @@
 """Tokens a second of every sampler, beside transformers' `generate` and the matrix products alone."""
 
 import copy
-import itertools
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from unittest import mock
 
 import torch
-from msgspec.structs import replace
+from clock import now, seconds_of
 from prompts import PROMPTS
 from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedModel
 
-from fuzzcars import Grammar, Model, Prompt
-from fuzzcars.core.records.seeding import Method, SamplerSettings
+from fuzzcars import Grammar, Model, Prompt, sample
+from fuzzcars.core.records.seeding import Method, Precision, SamplerSettings, SeedingSettings
+from fuzzcars.formats import Format
+from fuzzcars.model.int8 import Int8Linear
 from fuzzcars.model.loading import choose_device, read_model
 from fuzzcars.model.packing import PackedLinear
 from fuzzcars.sampling.requests import Request
 from fuzzcars.sampling.sampler import Sampler
+from fuzzcars.seeding.seeder import Seeder
 
 _MAX_TOKENS = 128
 _METHODS: tuple[Method, ...] = ("cars", "gcd", "rs", "rsft", "ars", "mcmc", "smc")
 
 
-def measure(name: str, device: str | None, seconds: float, as_8b: bool) -> Iterator[tuple[str, float, float]]:
-    """Each case, its tokens a second, and those of `generate` on one row."""
-    network, tokenizer, *_ = read_model(name, choose_device(device))
+class Speed(NamedTuple):
+    case: str
+    tokens_a_second: float
+    one_row: float
+    limit: float
+
+
+def measure(
+    name: str, device: str | None, precision: Precision | None, seconds: float, texts: int, as_8b: bool
+) -> Iterator[Speed]:
+    """The baselines are taken again after each case, since a machine's speed drifts."""
+    where = choose_device(device)
+    served, tokenizer, _, precision = read_model(name, where, precision)
     if as_8b:
-        network = _random_8b(network.device)
-    served = copy.deepcopy(network)
-    model = Model(served, tokenizer)
-    rows = model.default_rows(_MAX_TOKENS)
-    prompt = model.encode_prompt(PROMPTS["sql"])
+        served, precision = _random_8b(where), "bfloat16"
+    plain = read_model(name, where, "float32").network if where.type == "cpu" else copy.deepcopy(served)
+    model = Model(served, tokenizer, precision=precision)
+    prompt, json = PROMPTS["json"], Grammar.load("json")
+    multiply = _Products(served, model.default_rows(_MAX_TOKENS))
 
-    one_row = _generate(network, prompt, rows=1)
-    yield "generate, 1 row", one_row, one_row
-    yield "generate, 32 rows", _generate(network, prompt, rows=32), one_row
-    yield f"matrix products alone, {rows} rows", _matrix_limit(served, rows), one_row
+    def beside_baselines(case: str, speed: float) -> Speed:
+        return Speed(case, speed, _generate(plain, model.encode_prompt(prompt)), multiply.tokens_a_second())
 
-    def sample(method: Method, grammar: str, prompt: Prompt) -> float:
-        sampler = Sampler(
-            model, Grammar.load(grammar), SamplerSettings(method=method, max_tokens=_MAX_TOKENS), 0
-        )
-        for _ in sampler.run([Request(prompt, count=10**6)], seconds=seconds):
-            pass
-        return sampler.cost.tokens / sampler.cost.seconds
-
-    for method, grammar in itertools.product(_METHODS, PROMPTS):
-        if method in ("cars", "gcd") or grammar == "sql":
-            yield f"{method}, {grammar}", sample(method, grammar, PROMPTS[grammar]), one_row
-    short = replace(PROMPTS["json"], examples=())
-    for other in short, replace(PROMPTS["json"], examples=PROMPTS["json"].examples * 19):
-        tokens = model.encode_prompt(other)
-        case = f"cars, json, prompt of {len(tokens):,} tokens"
-        yield case, sample("cars", "json", other), _generate(network, tokens, rows=1)
+    began = now()
+    samples = sample(model, json, prompt, texts, max_tokens=256, seed=0)
+    spent = now() - began
+    finished = beside_baselines(
+        f"sample(), finished texts, {precision}", sum(len(s.tokens) for s in samples) / spent
+    )
+    yield finished
+    yield finished._replace(case="sample(), all drawn tokens", tokens_a_second=samples.cost.tokens / spent)
+    for method in _METHODS:
+        yield beside_baselines(method, _drawing(model, method, json, prompt, seconds))
+    yield beside_baselines("seed, from the catalogue", _seeding(model, json, texts))
 
 
-def _generate(network: PreTrainedModel, prompt: tuple[int, ...], rows: int) -> float:
-    inputs = torch.tensor([prompt] * rows, device=network.device)
+def _drawing(model: Model, method: Method, grammar: Grammar, prompt: Prompt, seconds: float) -> float:
+    sampler = Sampler(model, grammar, SamplerSettings(method=method, max_tokens=_MAX_TOKENS), 0)
+    began = now()
+    for _ in sampler.steps([Request(prompt, count=10**6)]):
+        if now() - began >= seconds:
+            break
+    return sampler.cost.tokens / (now() - began)
 
-    def generate(tokens: int, inputs: torch.Tensor) -> None:
+
+def _seeding(model: Model, grammar: Grammar, count: int) -> float:
+    """All that `fuzzcars seed` does once it has loaded the model."""
+    seeder = Seeder(SeedingSettings(count=count), Format.of(grammar))
+    with TemporaryDirectory() as folder, mock.patch.object(Model, "load", return_value=model):
+        began = now()
+        return seeder.write(Path(folder), random_seed=0).cost.tokens / (now() - began)
+
+
+def _generate(network: PreTrainedModel, prompt: tuple[int, ...]) -> float:
+    """On one row, with no grammar, and without the time for reading the prompt."""
+    inputs = torch.tensor([prompt], device=network.device)
+
+    def generate(tokens: int) -> None:
         network.generate(inputs, do_sample=True, top_k=0, min_new_tokens=tokens, max_new_tokens=tokens).cpu()
 
-    # A GPU plans its kernels anew for each length that it has not seen.
-    generate(64, inputs) if network.device.type == "cuda" else generate(2, inputs[:1])
-    return rows * 64 / _time(lambda: generate(64, inputs))
+    generate(25 if inputs.is_cuda else 1)  # a GPU plans its kernels anew for each length that it has not seen
+    return 24 / (seconds_of(lambda: generate(25)) - seconds_of(lambda: generate(1)))
 
 
-@torch.inference_mode()
-def _matrix_limit(network: PreTrainedModel, rows: int) -> float:
-    layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Linear | PackedLinear)]
-    inputs = [layer.weight.new_ones(rows, layer.weight.shape[1]) for layer in layers]
+class _Products:
+    """The model's linear layers alone. In int8 they include rotating and rounding their inputs."""
 
-    def multiply() -> None:
-        [layer(row) for layer, row in zip(layers, inputs, strict=True)][-1][0, 0].item()
+    def __init__(self, network: PreTrainedModel, rows: int) -> None:
+        self._rows = rows
+        self._calls: list[tuple[torch.nn.Module, torch.Tensor]] = []
+        layers = [
+            layer
+            for layer in network.modules()
+            if isinstance(layer, torch.nn.Linear | PackedLinear | Int8Linear)
+        ]
+        inputs = {}  # one for each width, since layers that are given the same tensor share work
+        for layer in layers:
+            width = layer.weight.shape[1]
+            inputs.setdefault(width, torch.randn(rows, width, dtype=network.dtype, device=network.device))
+            self._calls.append((layer, inputs[width]))
 
-    return rows / min(_time(multiply) for _ in range(8))
+    @torch.inference_mode()
+    def tokens_a_second(self) -> float:
+        def multiply() -> None:
+            for layer, inputs in self._calls:
+                output = layer(inputs)
+            output[0, 0].item()
+
+        return self._rows / min(seconds_of(multiply) for _ in range(4))
 
 
 def _random_8b(device: torch.device) -> PreTrainedModel:
@@ -83,9 +124,3 @@ def _random_8b(device: torch.device) -> PreTrainedModel:
     )
     with device:
         return AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).eval()
-
-
-def _time(work: Callable[[], None]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
