@@ -74,9 +74,10 @@ def _read(
     if len(tokenizer) <= len(tokenizer.get_added_vocab()):  # the library makes up an empty one
         raise ValueError("it has no tokenizer files.")
     config = AutoConfig.from_pretrained(source, trust_remote_code=False, **where)
-    quantization = getattr(config, "quantization_config", None)
-    if quantization and not AutoHfQuantizer.supports_quant_method(quantization):  # it would load as garbage
-        raise ValueError(f"its quantization method {quantization.get('quant_method')!r} is unknown.")
+    for part in config, config.get_text_config(decoder=True):
+        quantization = getattr(part, "quantization_config", None)
+        if quantization and not AutoHfQuantizer.supports_quant_method(quantization):  # it loads as garbage
+            raise ValueError(f"its quantization method {quantization.get('quant_method')!r} is unknown.")
     precision = precision or default_precision(source, config.dtype, device)
     # int8 is made layer by layer from the weights as they are published, which are mapped and not copied.
     half = precision == "bfloat16" or (precision == "int8" and config.dtype == torch.bfloat16)

@@ -123,12 +123,14 @@ def test_giving_back_a_checkpoints_pages_spares_tied_weights(tokenizer, tmp_path
     assert (model.batch(1).logits([Row((5000, 6000), [7000])]) - expected).std() < 0.05 * expected.std()
 
 
-def test_an_unknown_quantization_is_refused(tokenizer, tmp_path):
-    tiny_network("llama", tokenizer).save_pretrained(tmp_path)
+ODD = {"quantization_config": {"quant_method": "odd"}}
+
+
+@pytest.mark.parametrize(
+    "config", [{"model_type": "llama", **ODD}, {"model_type": "gemma3", "text_config": ODD}]
+)
+def test_an_unknown_quantization_is_refused(tokenizer, tmp_path, config):
     tokenizer.save_pretrained(tmp_path)
-    config = tmp_path / "config.json"
-    config.write_text(
-        json.dumps(json.loads(config.read_text()) | {"quantization_config": {"quant_method": "odd"}})
-    )
+    (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(FuzzcarsError, match="'odd' is unknown"):
         Model.load(tmp_path)
