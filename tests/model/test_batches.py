@@ -25,10 +25,24 @@ LLAMA_3_ROPE = {
     "high_freq_factor": 4.0,
     "original_max_position_embeddings": 64,
 }
+LATENT = {
+    "num_key_value_heads": 4,
+    "kv_lora_rank": 8,
+    "q_lora_rank": 8,
+    "qk_rope_head_dim": 8,
+    "qk_nope_head_dim": 16,
+    "v_head_dim": 12,
+}
+
+
+def assert_same_logits(model, reference, steps, longest):
+    for ours, theirs in logits_of_changing_rows(model, [reference], steps, longest):
+        torch.testing.assert_close(ours, theirs, atol=2e-3, rtol=1e-4)
 
 
 @torch.inference_mode()
-def assert_same_logits(model, reference, steps, longest):
+def logits_of_changing_rows(model, references, steps, longest):
+    """For each row of each step, the batch's logits and then those of each reference."""
     rng = random.Random(0)
 
     def tokens(count):
@@ -50,10 +64,8 @@ def assert_same_logits(model, reference, steps, longest):
             rows.append(Row(rng.choice(prompts), tokens(rng.choice([0, 1, 5, longest]))))
         rng.shuffle(rows)
         for row, logits in zip(rows, batch.logits(rows), strict=True):
-            inputs = torch.tensor([[*row.prompt, *row.tokens]], device=reference.device)
-            torch.testing.assert_close(
-                logits, reference(inputs, logits_to_keep=1).logits[0, -1], atol=2e-3, rtol=1e-4
-            )
+            inputs = torch.tensor([[*row.prompt, *row.tokens]], device=model.device)
+            yield logits, *(reference(inputs, logits_to_keep=1).logits[0, -1] for reference in references)
 
 
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, "openai-community/gpt2"])
@@ -68,6 +80,7 @@ def test_real_models(name):
     ("architecture", "options", "batched"),
     [
         ("llama", {"rope_parameters": LLAMA_3_ROPE}, True),
+        ("llama", {"num_key_value_heads": 1}, True),
         ("qwen2", {}, True),
         ("qwen3", {"head_dim": 32}, True),
         ("gpt_neox", {}, True),
@@ -82,6 +95,30 @@ def test_architectures(tokenizer, architecture, options, batched, device):
     model = Model(copy.deepcopy(network), tokenizer)
     assert model.is_batched == batched
     assert_same_logits(model, network, steps=16 if batched else 6, longest=300 if batched else 20)
+
+
+@pytest.mark.skipif("cuda" not in DEVICES, reason="needs CUDA")
+@pytest.mark.parametrize(
+    ("architecture", "options"),
+    [
+        ("llama", {"hidden_size": 512}),
+        ("qwen2", {}),
+        ("qwen3", {"head_dim": 32}),
+        ("gpt_neox", {}),
+        ("gpt2", {}),
+        ("gemma", {"head_dim": 256}),
+        ("mixtral", {"num_local_experts": 2}),
+        ("deepseek_v3", LATENT | {"v_head_dim": 16}),
+    ],
+)
+def test_no_row_in_bfloat16_on_cuda_is_further_off_than_the_librarys(tokenizer, architecture, options):
+    exact = tiny_network(architecture, tokenizer, initializer_range=0.05, **options).cuda()
+    half = copy.deepcopy(exact).bfloat16()
+    model = Model(copy.deepcopy(half), tokenizer)
+    assert model.is_batched
+    rows = logits_of_changing_rows(model, [half, exact], steps=16, longest=300)
+    ours, theirs, truth = map(torch.stack, zip(*rows, strict=True))
+    assert (ours - truth).std(1).max() < 1.5 * (theirs - truth).std(1).max()
 
 
 @pytest.mark.parametrize("slots", [CpuSlots, GpuSlots])
@@ -114,23 +151,21 @@ STATE = {"mamba_d_state": 4, "mamba_n_heads": 4, "mamba_d_ssm": 64, "mamba_chunk
         ("falcon_h1", STATE),
     ],
 )
-def test_tokens_that_meet_outside_attention_are_never_batched(tokenizer, monkeypatch, architecture, options):
-    monkeypatch.setattr(
-        batchable, "_gives", lambda *_: True
-    )  # as in bfloat16, where rounding hides the error
-    network = tiny_network(architecture, tokenizer, initializer_range=0.02, **options).bfloat16()
+@pytest.mark.parametrize("device", DEVICES)
+def test_tokens_that_meet_outside_attention_are_never_batched(
+    tokenizer, monkeypatch, architecture, options, device
+):
+    # As in bfloat16, where rounding hides the error.
+    monkeypatch.setattr(batchable, "_gives", lambda *_: True)
+    network = tiny_network(architecture, tokenizer, initializer_range=0.02, **options).to(
+        device, torch.bfloat16
+    )
     assert batchable.share_attention(network) == 0
 
 
-def test_latent_attention_is_counted_as_it_is_stored(tokenizer):
-    latent = {
-        "kv_lora_rank": 8,
-        "q_lora_rank": 8,
-        "qk_rope_head_dim": 8,
-        "qk_nope_head_dim": 16,
-        "v_head_dim": 12,
-    }
-    network = tiny_network("deepseek_v3", tokenizer, num_key_value_heads=4, **latent)
+@pytest.mark.parametrize("device", DEVICES)
+def test_latent_attention_is_counted_as_it_is_stored(tokenizer, device):
+    network = tiny_network("deepseek_v3", tokenizer, **LATENT).to(device)
     assert batchable.share_attention(copy.deepcopy(network)) == 2 * 4 * (8 + 16 + 12) * 4
     assert_same_logits(Model(copy.deepcopy(network), tokenizer), network, steps=3, longest=40)
 
