@@ -1,6 +1,7 @@
 """Measures fuzzcars beside its baselines, in one run: python scripts/benchmark --help"""
 
 import functools
+import statistics
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,17 +27,14 @@ def main() -> None:
 @click.option("--precision", type=click.Choice(PRECISIONS))
 @click.option("--seconds", default=20.0, help="For each sampler.")
 @click.option("--texts", default=256, help="For the cases that run to their end.")
-@click.option(
-    "--as-8b", is_flag=True, help="Random weights in the shape of Llama 3.1 8B, with --model's tokens."
-)
 def time_sampling(
-    model: str, device: str | None, precision: Precision | None, seconds: float, texts: int, as_8b: bool
+    model: str, device: str | None, precision: Precision | None, seconds: float, texts: int
 ) -> None:
     """Tokens a second of each sampler, beside `generate` and the matrix products alone."""
     import sampling
 
     header("Case", "Tokens/s", "`generate`", "Times that", "Matrix limit", "Share of that")
-    for case, speed, one_row, limit in sampling.measure(model, device, precision, seconds, texts, as_8b):
+    for case, speed, one_row, limit in sampling.measure(model, device, precision, seconds, texts):
         row(
             case,
             f"{speed:,.0f}",
@@ -45,6 +43,20 @@ def time_sampling(
             f"{limit:,.0f}",
             f"{speed / limit:.0%}",
         )
+
+
+@main.command("gpu")
+@model_option
+@click.option("--seconds", default=2.0, help="For each run of a sampler.")
+@click.option("--runs", default=3, help="Of each case.")
+def time_gpu(model: str, seconds: float, runs: int) -> None:
+    """Tokens a second with random weights in the shape of Llama 3.1 8B, and --model's tokens."""
+    import gpu
+
+    header("Case", "Median tokens/s", "Lowest", "Highest")
+    for case, run in gpu.cases(model, seconds):
+        speeds = [run() for _ in range(runs)]
+        row(case, *(f"{figure(speeds):,.0f}" for figure in (statistics.median, min, max)))
 
 
 @main.command("questions")

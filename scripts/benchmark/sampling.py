@@ -10,7 +10,7 @@ from unittest import mock
 import torch
 from clock import now, seconds_of
 from prompts import PROMPTS
-from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedModel
+from transformers import PreTrainedModel
 
 from fuzzcars import Grammar, Model, Prompt, sample
 from fuzzcars.core.records.seeding import Method, Precision, SamplerSettings, SeedingSettings
@@ -22,8 +22,8 @@ from fuzzcars.sampling.requests import Request
 from fuzzcars.sampling.sampler import Sampler
 from fuzzcars.seeding.seeder import Seeder
 
-_MAX_TOKENS = 128
-_METHODS: tuple[Method, ...] = ("cars", "gcd", "rs", "rsft", "ars", "mcmc", "smc")
+MAX_TOKENS = 128
+METHODS: tuple[Method, ...] = ("cars", "gcd", "rs", "rsft", "ars", "mcmc", "smc")
 
 
 class Speed(NamedTuple):
@@ -34,20 +34,18 @@ class Speed(NamedTuple):
 
 
 def measure(
-    name: str, device: str | None, precision: Precision | None, seconds: float, texts: int, as_8b: bool
+    name: str, device: str | None, precision: Precision | None, seconds: float, texts: int
 ) -> Iterator[Speed]:
     """The baselines are taken again after each case, since a machine's speed drifts."""
     where = choose_device(device)
     served, tokenizer, _, precision = read_model(name, where, precision)
-    if as_8b:
-        served, precision = _random_8b(where), "bfloat16"
     plain = read_model(name, where, "float32").network if where.type == "cpu" else copy.deepcopy(served)
     model = Model(served, tokenizer, precision=precision)
     prompt, json = PROMPTS["json"], Grammar.load("json")
-    multiply = _Products(served, model.default_rows(_MAX_TOKENS))
+    multiply = Products(served, model.default_rows(MAX_TOKENS))
 
     def beside_baselines(case: str, speed: float) -> Speed:
-        return Speed(case, speed, _generate(plain, model.encode_prompt(prompt)), multiply.tokens_a_second())
+        return Speed(case, speed, generating(plain, model.encode_prompt(prompt)), multiply.tokens_a_second())
 
     began = now()
     samples = sample(model, json, prompt, texts, max_tokens=256, seed=0)
@@ -57,13 +55,13 @@ def measure(
     )
     yield finished
     yield finished._replace(case="sample(), all drawn tokens", tokens_a_second=samples.cost.tokens / spent)
-    for method in _METHODS:
-        yield beside_baselines(method, _drawing(model, method, json, prompt, seconds))
+    for method in METHODS:
+        yield beside_baselines(method, drawing(model, method, json, prompt, seconds))
     yield beside_baselines("seed, from the catalogue", _seeding(model, json, texts))
 
 
-def _drawing(model: Model, method: Method, grammar: Grammar, prompt: Prompt, seconds: float) -> float:
-    sampler = Sampler(model, grammar, SamplerSettings(method=method, max_tokens=_MAX_TOKENS), 0)
+def drawing(model: Model, method: Method, grammar: Grammar, prompt: Prompt, seconds: float) -> float:
+    sampler = Sampler(model, grammar, SamplerSettings(method=method, max_tokens=MAX_TOKENS), 0)
     began = now()
     for _ in sampler.steps([Request(prompt, count=10**6)]):
         if now() - began >= seconds:
@@ -79,18 +77,21 @@ def _seeding(model: Model, grammar: Grammar, count: int) -> float:
         return seeder.write(Path(folder), random_seed=0).cost.tokens / (now() - began)
 
 
-def _generate(network: PreTrainedModel, prompt: tuple[int, ...]) -> float:
-    """On one row, with no grammar, and without the time for reading the prompt."""
-    inputs = torch.tensor([prompt], device=network.device)
+def generating(network: PreTrainedModel, prompt: tuple[int, ...], rows: int = 1, length: int = 25) -> float:
+    """With no grammar, and without the time for reading the prompt."""
+    inputs = torch.tensor([prompt] * rows, device=network.device)
 
     def generate(tokens: int) -> None:
-        network.generate(inputs, do_sample=True, top_k=0, min_new_tokens=tokens, max_new_tokens=tokens).cpu()
+        lengths = {"min_new_tokens": tokens, "max_new_tokens": tokens}
+        network.generate(
+            inputs, attention_mask=torch.ones_like(inputs), do_sample=True, top_k=0, **lengths
+        ).cpu()
 
-    generate(25 if inputs.is_cuda else 1)  # a GPU plans its kernels anew for each length that it has not seen
-    return 24 / (seconds_of(lambda: generate(25)) - seconds_of(lambda: generate(1)))
+    generate(length if inputs.is_cuda else 1)  # a GPU plans its kernels anew for each length that is new
+    return rows * (length - 1) / (seconds_of(lambda: generate(length)) - seconds_of(lambda: generate(1)))
 
 
-class _Products:
+class Products:
     """The model's linear layers alone. In int8 they include rotating and rounding their inputs."""
 
     def __init__(self, network: PreTrainedModel, rows: int) -> None:
@@ -115,12 +116,3 @@ class _Products:
             output[0, 0].item()
 
         return self._rows / min(seconds_of(multiply) for _ in range(4))
-
-
-def _random_8b(device: torch.device) -> PreTrainedModel:
-    """The shape of Llama 3.1 8B. Its tokens are noise, so nearly each one needs a mask: the slowest case."""
-    config = LlamaConfig(
-        vocab_size=128_256, intermediate_size=14_336, num_key_value_heads=8, max_position_embeddings=8192
-    )
-    with device:
-        return AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).eval()
