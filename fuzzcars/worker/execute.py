@@ -12,7 +12,17 @@ from typing import TYPE_CHECKING
 
 from fuzzcars.worker.guard import Guard
 from fuzzcars.worker.harness import REFUSED, SWAPPED_MEMORY
-from fuzzcars.worker.protocol import BETWEEN_INPUTS, LOADING, RUNNING, WAITING, Ended, Leaks, Ran, Request
+from fuzzcars.worker.protocol import (
+    BETWEEN_INPUTS,
+    KILLED,
+    LOADING,
+    RUNNING,
+    WAITING,
+    Ended,
+    Leaks,
+    Ran,
+    Request,
+)
 from fuzzcars.worker.runner import FAILED, Runner, describe
 
 if TYPE_CHECKING:
@@ -32,6 +42,8 @@ def _guard_servers(runner: Runner) -> None:
             runner.channel.send(incident)
             runner.channel.send(Ended())
         elif not incident.exit_code:  # the caller has left
+            return
+        elif incident.exit_code in KILLED:  # it may have taken a request, which the caller must send again
             return
 
 
