@@ -41,10 +41,8 @@ def _guard_servers(runner: Runner) -> None:
         if incident.phase != WAITING:
             runner.channel.send(incident)
             runner.channel.send(Ended())
-        elif not incident.exit_code:  # the caller has left
-            return
-        elif incident.exit_code in KILLED:  # it may have taken a request, which the caller must send again
-            return
+        elif not incident.exit_code or incident.exit_code in KILLED:
+            return  # the caller has left, or must send again a request that the killed child may have taken
 
 
 def _serve(runner: Runner) -> None:
