@@ -56,6 +56,8 @@ _OPERANDS: dict[str, tuple[_Operand, ...]] = {
     **dict.fromkeys(("rename", "link"), (_NAME, _Operand(None, 1, must_exist=None))),
     **dict.fromkeys(("renameat", "renameat2", "linkat"), (_NAME_AT, _Operand(2, 3, must_exist=None))),
 }
+_EMPTY_PATH = 0x1000  # AT_EMPTY_PATH
+_FLAGS_OF_AT = {"fchmodat2": 3, "utimensat": 3, "fchownat": 4, "linkat": 4}
 _ADDRESS_OF = {"connect": 1, "sendto": 4}  # a socket file leads to a server just as a port does
 
 
@@ -116,6 +118,8 @@ class Inspector:
                 yield path
         for operand in _OPERANDS.get(name, ()):
             text = _text(call.pid, call.syscall_args[operand.path]) if operand.path is not None else ""
+            if not text and not _names_a_descriptor(name, operand, call):
+                continue  # the kernel refuses an empty path by itself
             fd = _WORKING_FOLDER if operand.folder is None else _signed(call.syscall_args[operand.folder])
             named = Path(f"/proc/{call.pid}", "cwd" if fd == _WORKING_FOLDER else f"fd/{fd}", text)
             follows = operand.follows_link or not text
@@ -137,6 +141,13 @@ class Inspector:
             return int(fcntl.ioctl(listener, _ADD_FD, request))
         except OSError:  # before Linux 5.9
             return -WRITE_ERROR
+
+
+def _names_a_descriptor(name: str, operand: _Operand, call: seccomp.Notification) -> bool:
+    """Whether this call, when it has no path, changes the file of its descriptor."""
+    if operand.path is None or (name in ("utimensat", "futimesat") and not call.syscall_args[operand.path]):
+        return True
+    return name in _FLAGS_OF_AT and bool(call.syscall_args[_FLAGS_OF_AT[name]] & _EMPTY_PATH)
 
 
 def _text(pid: int, address: int) -> str:

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 VANDAL = """
-import contextlib, os, shutil, subprocess
+import contextlib, ctypes, os, shutil, subprocess
 ACTS = [
     lambda: open("mine", "w").write("theirs"),
     lambda: open("new", "w"),
@@ -18,6 +18,8 @@ ACTS = [
     lambda: os.chmod("mine", 0),
     lambda: os.fchmod(os.open("mine", os.O_RDONLY), 0),
     lambda: os.utime("mine", (0, 0)),
+    lambda: os.utime(os.open("mine", os.O_RDONLY), (0, 0)),
+    lambda: ctypes.CDLL(None).utimensat(os.open("mine", os.O_PATH), b"", None, 0x1000),  # AT_EMPTY_PATH
     lambda: os.rename("mine", os.environ["TMPDIR"] + "/taken"),
     lambda: (os.symlink(os.path.abspath("mine"), link := os.environ["TMPDIR"] + "/link"), open(link, "w")),
     lambda: shutil.rmtree("corpus", ignore_errors=True),
@@ -77,6 +79,19 @@ def test_a_target_has_a_scratch_folder_that_is_removed_and_others_on_request(cli
     Path("allowed").mkdir()
     assert cli("replay", "--target", "writer.py:parse", inputs(b""), "--allow-write", "allowed").code == 0
     assert not Path(Path("allowed/where").read_text()).exists()
+
+
+def test_an_empty_path_names_no_file_and_is_not_told_as_a_blocked_write(cli, inputs):
+    Path("nameless.py").write_text(
+        "import contextlib, os\n"
+        "def parse(data: bytes):\n"
+        "    for act in os.unlink, os.mkdir, os.utime, lambda path: open(path, 'w'):\n"
+        "        with contextlib.suppress(FileNotFoundError):\n"
+        "            act('')\n"
+    )
+    result = cli("replay", "--target", "nameless.py:parse", inputs(b"x"))
+    assert result.code == 0
+    assert "kept from" not in result.stderr
 
 
 @pytest.mark.parametrize(
