@@ -66,7 +66,7 @@ C_FAULTS = {
     "stack-overflow": ["down_N(0);"],
     "timeout": ["for (;;) sink = 1;", "while (size) {\n    sink = at(data, 0);\n}"],
 }
-LIMITS = ("--timeout", 0.3, "--memory", 100)
+LIMITS = ("--timeout", 0.5, "--memory", 100)
 
 
 def write_target(language, planted, rng):

@@ -21,6 +21,8 @@ _LONGEST_LOOK = 0.25
 """If more time than this passes between two looks, the machine has stood still, and not the input."""
 _SECONDS_OF_A_STALL = 10
 """How much longer than an input the work between two inputs may take."""
+_SECONDS_FOR_A_REPORT = 3
+"""An input that has crashed is no hang, though the limit passes while the crash is reported."""
 _STACK_SAMPLES = 80
 _SECONDS_FOR_SAMPLES = 0.5
 _SLOW = 0.02
@@ -79,7 +81,8 @@ class Guard:
             if latest > status.loaded_mebibytes + status.memory:
                 is_blamed = status.phase == RUNNING and latest - before_input > status.memory * _BLAMED_GROWTH
                 return self._kill("memory") if is_blamed else self._retire("memory")
-            if status.phase == RUNNING and seconds > status.timeout:
+            overdue = seconds - status.timeout if status.phase == RUNNING else 0
+            if overdue > _SECONDS_FOR_A_REPORT or (overdue > 0 and not self._is_reporting()):
                 return self._kill("time")
             if seconds > status.timeout + _SECONDS_OF_A_STALL:
                 status.stalls += 1
@@ -118,17 +121,20 @@ class Guard:
     def _is_still_running(self, executions: int) -> bool:
         return (executions, RUNNING) == (self._status.executions, self._status.phase)
 
+    def _is_reporting(self) -> bool:
+        return bool(_REPORT.search(self._output.since(self._output.size() - _RECENT_OUTPUT)))
+
     def _sample_stack(self, count: int) -> str:
         """A sanitizer's report that is under way is neither disturbed nor used up."""
-        output, deadline = self._output, time.monotonic() + _SECONDS_FOR_SAMPLES
+        output, clock = self._output, _Clock(self._child)
         start = size = output.size()
         for _ in range(count):
-            if time.monotonic() > deadline or _REPORT.search(output.since(size - _RECENT_OUTPUT)):
+            if clock.seconds() > _SECONDS_FOR_SAMPLES or self._is_reporting():
                 break
             before = size
             os.kill(self._child, signal.SIGUSR1)
             # Until printing has ended. A signal that came sooner would find the target where this one did.
-            while (size == before or size != output.size()) and time.monotonic() < deadline:
+            while (size == before or size != output.size()) and clock.seconds() < _SECONDS_FOR_SAMPLES:
                 size = output.size()
                 time.sleep(0.001)
         time.sleep(0.005)

@@ -136,6 +136,16 @@ def test_a_slow_input_is_not_taken_for_a_repeat_of_a_hang(fuzz, inputs):
     assert "KeyError in later" in result.stderr.partition("Checking")[0]
 
 
+def test_a_crash_whose_report_outlasts_the_timeout_is_no_hang(cli, inputs):
+    target = harness(
+        "__sanitizer_set_death_callback(linger); if (size == 1) sink = data[size];",
+        "#include <unistd.h>\nvoid __sanitizer_set_death_callback(void (*)(void));\n"
+        "static void linger(void) { sleep(1); }",
+    )
+    result = cli("replay", "--json", "--target", target, inputs(b"!"), "--timeout", 0.5)
+    assert result.kinds == ["heap-buffer-overflow"]
+
+
 def test_a_minimised_recursion_overflows_in_a_plain_script_too(fuzz, inputs, out):
     Path("t.py").write_text("def parse(data: bytes):\n    if data[:1] == b'[':\n        parse(data[1:])\n")
     assert fuzz("t.py:parse", inputs(b"[" * 1300), time=0).kinds == ["stack-overflow"]

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,21 +18,21 @@ def test_no_pair_merges_and_a_baseline_hides_only_its_own(cli, fuzz, inputs, lan
 
     def statuses(result):
         pairs = ((f["fault"]["signature"]["kind"], f["status"]) for f in result.json["findings"])
-        return result.code, sorted(pairs)
+        return result.code, Counter(pairs)
 
     words = (folder, *LIMITS, "--json")
     target = write_target(language, known, rng)
     accepted = cli("replay", "--target", target, *words, "--write-baseline", "known.json")
-    assert statuses(accepted) == (0, sorted((kind, "baseline") for kind in kinds))
+    assert statuses(accepted) == (0, Counter((kind, "baseline") for kind in kinds))
     assert len(json.loads(Path("known.json").read_text())["findings"]) == len(kinds)
 
     write_target(language, known | new, rng)
-    both = sorted((kind, status) for kind in kinds for status in ("baseline", "new"))
+    both = Counter((kind, status) for kind in kinds for status in ("baseline", "new"))
     assert statuses(cli("replay", "--target", target, *words, "--baseline", "known.json")) == (1, both)
     assert statuses(fuzz(target, folder, *LIMITS, "--baseline", "known.json", time=1)) == (1, both)
 
     write_target(language, new, rng)
-    only_new = sorted((kind, "new") for kind in kinds)
+    only_new = Counter((kind, "new") for kind in kinds)
     assert statuses(cli("replay", "--target", target, *words, "--baseline", "known.json")) == (1, only_new)
 
 
