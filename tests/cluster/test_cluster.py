@@ -67,6 +67,7 @@ def test_a_run_merges_rounds_and_outlives_a_worker(pair, tiny):
     assert str(tiny.root) in finding["command"]
 
 
+@pytest.mark.slow
 def test_a_bundled_c_target_is_built_on_a_node_and_the_last_worker_is_missed(nodes, tiny):
     nodes.start_scheduler()
     nodes.start_worker("only")

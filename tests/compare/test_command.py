@@ -96,6 +96,7 @@ def ends(process):
     return False
 
 
+@pytest.mark.slow
 def test_a_model_is_charged_for_its_time_and_a_spent_budget_is_a_result(tiny):
     options = ("--methods=gcd,rs", "--trials=1", "--count=2", "--rows=4", "--jobs=2", "--time=4")
     # Left alone, no model starts its answer with a long, fixed and meaningless word.

@@ -39,7 +39,8 @@ def test_only_byte_mutation_keeps_inputs_that_are_merely_shorter(fuzz, inputs, r
 def test_a_bundled_c_target_is_fuzzed_and_measured(fuzz, record):
     result = fuzz("json-c", time=1)
     assert result.code == 0
-    assert [step["origin"] for step in result.json["by_origin"]] == ["examples", "fuzzing"]
+    # Whether the learner finds anything in that second depends on the machine.
+    assert {step["origin"] for step in result.json["by_origin"]} - {"learned"} == {"examples", "fuzzing"}
     assert record().fuzzings[0].edges > 500
 
 
@@ -48,7 +49,7 @@ def test_coverage_adds_up_by_origin_and_over_the_sittings(fuzz, inputs, out, rec
     fuzz("pyjson")
     measurement, sittings = record().measurement, record().fuzzings
     steps = {step.origin: step for step in measurement.by_origin}
-    assert list(steps) == ["examples", "user", "seeds", "fuzzing"]
+    assert [origin for origin in steps if origin != "learned"] == ["examples", "user", "seeds", "fuzzing"]
     assert steps["examples"].inputs == len(Format.load("json").example_files)
     assert sum(step.inputs for step in steps.values()) == len(list(out.queue.iterdir()))
     assert measurement.over_time[0].totals == steps["seeds"].totals

@@ -47,7 +47,10 @@ def test_a_seed_fixes_the_samples(format):
     assert samples(format, 20) == samples(format, 20) != samples(format, 20, seed=1)
 
 
-@pytest.mark.parametrize(("name", "share"), [("json", 1), ("user", 1), ("xml", 0.9), ("sql", 0.9)])
+@pytest.mark.parametrize(
+    ("name", "share"),
+    [("json", 1), ("user", 1), ("xml", 0.9), pytest.param("sql", 0.9, marks=pytest.mark.slow)],
+)
 def test_every_alternative_is_reached(load, monkeypatch, name, share):
     """The parser reads some texts by another alternative, hence the shares."""
     format = load(name)

@@ -26,6 +26,7 @@ def test_figures_count_only_what_rdkit_accepts(script):
     assert molecules.diversity({"CCO", "c1ccccc1"}) == 1
 
 
+@pytest.mark.slow
 def test_a_required_group_is_in_every_molecule(measure):
     methods = measure(
         "molecules", "--methods cars --classes isocyanates --count 3 --max-tokens 12 --require-group"

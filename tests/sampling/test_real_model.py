@@ -87,6 +87,7 @@ def test_logprob_is_the_models_own(language):
         assert likeliest == pytest.approx(language.masses[text], rel=0.02)
 
 
+@pytest.mark.slow
 def test_cars_needs_the_fewest_attempts_on_a_hard_grammar(model):
     grammar = Grammar.from_lark('start: /[01]/ ("+" /[01]/)~0..3')
     attempts = {}

@@ -51,6 +51,7 @@ def test_sql_seeds_run_and_their_record_spells_them_out(fuzzcars):
         assert all(seed["setup"] in record["prompts"][part["prompt"]]["lead_in"] for part in seed["parts"])
 
 
+@pytest.mark.slow
 def test_xml_seeds_are_well_formed(fuzzcars):
     assert fuzzcars("seed", "--grammar", "xml", "--count", 3, "--seed", 1, "--max-tokens", 40).exit_code == 0
     assert len([ElementTree.fromstring(text.encode()) for text in seeds("corpus/xml").values()]) == 3
@@ -65,7 +66,7 @@ def test_seeding_again_adds_only_what_is_missing(fuzzcars):
     assert len(seeds("corpus/json")) == 30
 
 
-@pytest.mark.parametrize("method", ["cars", "random"])
+@pytest.mark.parametrize("method", [pytest.param("cars", marks=pytest.mark.slow), "random"])
 def test_the_same_random_seed_gives_the_same_seeds_in_another_process(method, tmp_path):
     command = f"-m fuzzcars seed --target pyjson --count 2 --max-tokens 16 --rows 12 --method {method}"
     for out in "12":
