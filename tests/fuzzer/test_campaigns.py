@@ -45,11 +45,20 @@ def test_a_bundled_c_target_is_fuzzed_and_measured(fuzz, record):
 
 
 def test_coverage_adds_up_by_origin_and_over_the_sittings(fuzz, inputs, out, record):
-    fuzz("pyjson", inputs(b'{"mine": [1e5]}'), "--method", "random", "--count", 5, command="run")
-    fuzz("pyjson")
+    fuzz(
+        "pyjson",
+        inputs(b'{"mine": [1e5]}'),
+        "--method",
+        "random",
+        "--count",
+        5,
+        "--no-learning",
+        command="run",
+    )
+    fuzz("pyjson", "--no-learning")
     measurement, sittings = record().measurement, record().fuzzings
     steps = {step.origin: step for step in measurement.by_origin}
-    assert [origin for origin in steps if origin != "learned"] == ["examples", "user", "seeds", "fuzzing"]
+    assert list(steps) == ["examples", "user", "seeds", "fuzzing"]
     assert steps["examples"].inputs == len(Format.load("json").example_files)
     assert sum(step.inputs for step in steps.values()) == len(list(out.queue.iterdir()))
     assert measurement.over_time[0].totals == steps["seeds"].totals
