@@ -31,6 +31,7 @@ def kill_while_fuzzing(nodes, name, command):
     nodes.processes[name].kill()
 
 
+@pytest.mark.slow
 def test_no_trial_is_lost_or_counted_twice_when_a_worker_dies(pair, tiny):
     options = ("--methods=random,examples", "--trials=2", "--count=3", "--time=1")
     command = tiny.start("compare", f"--cluster={pair.address}", *options)

@@ -38,6 +38,7 @@ def test_controls_are_compared_and_more_trials_extend_the_comparison(tiny):
     assert "2 trials of 3 arms" in (tiny.out / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_comparisons_folder_takes_no_run_and_stands_for_its_inputs(tiny):
     tiny.run(*COMPARE, "--methods=random", "--trials=1")
     report = (tiny.out / "report.html").read_bytes()
@@ -64,6 +65,7 @@ def test_findings_are_kept_once_and_fail_the_command_unless_known(tiny):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_stopped_comparison_leaves_no_process_and_continues(tiny, ending):
     options = ("--methods=none,random", "--trials=1", "--time=1")
     process = tiny.start(*COMPARE, *options)

@@ -96,6 +96,7 @@ def test_run_makes_only_the_missing_seeds_and_then_needs_no_model(
     assert len(list(out.seeds.iterdir())) == 5
 
 
+@pytest.mark.slow
 def test_too_few_seeds_are_a_note_and_none_is_a_broken_run(fuzz, planted, tmp_path, out):
     words = ("--method", "random", "--prompt", "Any.", "--count", 5, "--grammar", tmp_path / "tiny.lark")
     (tmp_path / "tiny.lark").write_text('start: "[" | "]"\n')

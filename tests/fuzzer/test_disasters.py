@@ -55,6 +55,7 @@ def kill_worker(process, rng, folder):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 def test_kills_at_ten_random_moments_lose_nothing(launch, planted, inputs, out, record, tmp_path):
     words = ("fuzz", "--target", planted("three_faults"), "--out", out.root, "--jobs", 2, "--time", 1)
     words += (inputs(b"A", b"B", b"C", b"[]"),)

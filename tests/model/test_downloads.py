@@ -105,6 +105,7 @@ def load(hub, tmp_path_factory):
 
 
 @pytest.mark.parametrize("file", FILES)
+@pytest.mark.slow
 def test_the_next_run_finishes_a_download_that_was_cut_off(hub, load, file):
     name = f"cut/{file}"
     assert load(name, cut_at=file) != WHOLE
