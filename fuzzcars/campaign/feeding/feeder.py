@@ -87,7 +87,9 @@ class Feeder:
         self._shares.advance(self._now - before)
         self._learning.is_open = bool(self._learner and not self._learner.exhausted)
         lent = self._tend_model()
-        if lent < (jobs := self._sitting.settings.jobs):
+        jobs = self._sitting.settings.jobs
+        # One worker keeps its core until it has run the corpus, or a short sitting might make no mutant.
+        if lent + (engine.tally.mutating_since is None) < jobs:
             turn = min(_SECONDS_OF_A_TURN, self._sitting.settings.time / 20)
             if self._queue_is_due():
                 engine.spare(lent + 1)
@@ -125,6 +127,8 @@ class Feeder:
         self._deaths.finish(alike, self._sitting.settings.time)
 
     def _queue_is_due(self) -> bool:
+        if not (self._curates or self._learner or self._model):
+            return False  # nothing would use the traces
         if self._starting or self._mutants:
             return self._seconds_on_queue <= self._now * _SHARE_FOR_THE_QUEUE
         return self._may_trim()
