@@ -65,7 +65,9 @@ class Inspector:
     """Once it exists, the calls of this process and all its descendants wait for `serve`."""
 
     def __init__(self, fence: Fence, writable: list[str], network: bool) -> None:
-        self._fence, self._writable = fence, writable
+        self._fence = fence
+        # Plain prefixes, since libFuzzer waits for this check each time that it saves an input.
+        self._allowed = (_SEMAPHORES, *(f"{str(Path(path)).rstrip('/')}/" for path in writable))
         self._nothing = os.open(os.devnull, os.O_RDWR)
         self._filter = seccomp.SyscallFilter(seccomp.ALLOW)
         self._names: dict[int, str] = {}
@@ -122,16 +124,17 @@ class Inspector:
                 continue  # the kernel refuses an empty path by itself
             fd = _WORKING_FOLDER if operand.folder is None else _signed(call.syscall_args[operand.folder])
             named = Path(f"/proc/{call.pid}", "cwd" if fd == _WORKING_FOLDER else f"fd/{fd}", text)
-            follows = operand.follows_link or not text
-            in_folder = os.path.normpath(Path(os.path.realpath(named.parent), named.name))
-            path = os.path.realpath(named) if follows else in_folder
+            if operand.follows_link or not text:
+                path = os.path.realpath(named)
+            else:
+                path = os.path.normpath(Path(os.path.realpath(named.parent), named.name))
             if not text.startswith(_OWN_DESCRIPTORS) and operand.must_exist in (None, os.path.lexists(path)):
                 yield path
 
     def _is_forbidden(self, name: str, path: str) -> bool:
         if name in _OPENS and path in DEVICES:
             return False
-        return not (path.startswith(_SEMAPHORES) or any(map(Path(path).is_relative_to, self._writable)))
+        return not f"{path}/".startswith(self._allowed)
 
     def _give_nothing(self, call: seccomp.Notification) -> int:
         """A descriptor of /dev/null in the caller."""

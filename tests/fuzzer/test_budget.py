@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fuzzcars.engines.atheris import AtherisEngine
 from tests.learning import shop
 from tests.learning.conftest import GRAMMAR
 
@@ -30,6 +31,20 @@ def test_a_budget_harvests_learns_and_fuzzes_and_credits_each(run_shop, out, rec
     assert efforts["fuzzing"].seconds
     assert "repeat" in out.learned.read_text()
     assert "its tests and docs" in out.report.read_text().lower()
+
+
+def test_the_only_worker_keeps_its_core_until_it_has_run_the_corpus(fuzz, inputs, monkeypatch):
+    Path("t.py").write_text("import time\ndef parse(data: bytes):\n    time.sleep(0.02 if data else 0)\n")
+    spare, lent_early = AtherisEngine.spare, []
+
+    def noting(engine, cores):
+        if engine.tally.mutating_since is None:
+            lent_early.append(cores)
+        spare(engine, cores)
+
+    monkeypatch.setattr(AtherisEngine, "spare", noting)
+    fuzz("t.py:parse", inputs(*(b"%d" % number for number in range(60))), time=1)
+    assert set(lent_early) == {0}
 
 
 def test_no_learning_leaves_only_seeds_and_mutants(run_shop, out, record):
