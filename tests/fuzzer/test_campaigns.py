@@ -40,7 +40,8 @@ def test_a_bundled_c_target_is_fuzzed_and_measured(fuzz, record):
     result = fuzz("json-c", time=1)
     assert result.code == 0
     # Whether the learner finds anything in that second depends on the machine.
-    assert {step["origin"] for step in result.json["by_origin"]} - {"learned"} == {"examples", "fuzzing"}
+    origins = {step["origin"] for step in result.json["by_origin"]}
+    assert origins - {"harvested", "learned"} == {"examples", "fuzzing"}
     assert record().fuzzings[0].edges > 500
 
 
