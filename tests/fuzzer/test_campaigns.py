@@ -40,22 +40,14 @@ def test_a_bundled_c_target_is_fuzzed_and_measured(fuzz, record):
     result = fuzz("json-c", time=1)
     assert result.code == 0
     # Whether the learner finds anything in that second depends on the machine.
-    origins = {step["origin"] for step in result.json["by_origin"]}
-    assert origins - {"harvested", "learned"} == {"examples", "fuzzing"}
+    origins = [step["origin"] for step in result.json["by_origin"]]
+    assert [origin for origin in origins if origin not in ("harvested", "learned")] == ["examples", "fuzzing"]
     assert record().fuzzings[0].edges > 500
 
 
 def test_coverage_adds_up_by_origin_and_over_the_sittings(fuzz, inputs, out, record):
-    fuzz(
-        "pyjson",
-        inputs(b'{"mine": [1e5]}'),
-        "--method",
-        "random",
-        "--count",
-        5,
-        "--no-learning",
-        command="run",
-    )
+    mine = inputs(b'{"mine": [1e5]}')
+    fuzz("pyjson", mine, "--method", "random", "--count", 5, "--no-learning", command="run")
     fuzz("pyjson", "--no-learning")
     measurement, sittings = record().measurement, record().fuzzings
     steps = {step.origin: step for step in measurement.by_origin}
